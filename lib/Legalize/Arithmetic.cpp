@@ -18,9 +18,12 @@ namespace {
 
 class ArithmeticLowering : public Rewriter {
 public:
-  ArithmeticLowering(Program &P, Function &F, const CostModel &Cost)
-      : Rewriter(P, F), Cost(Cost), Demanded(demandedBits(F)),
-        Uses(countUses(F)) {}
+  ArithmeticLowering(Program &P, Function &F, const CostModel &Cost,
+                     Subroutines &Callees, std::vector<bool> Calling)
+      : Rewriter(P, F), Large(B, Cost, Callees, std::move(Calling)),
+        Demanded(demandedBits(F)), Uses(countUses(F)) {}
+
+  Circuits Large;
 
 private:
   void rewriteBlock(const Block &From) override;
@@ -42,7 +45,6 @@ private:
     return mapped(Old[V].Args[Index]);
   }
 
-  const CostModel &Cost;
   std::vector<uint32_t> Demanded;
   std::vector<unsigned> Uses;
 
@@ -169,6 +171,10 @@ Addends ArithmeticLowering::operandAddends(ValueId V) {
     ValueId X = operand(V, 0), Y = operand(V, 1);
     if (New.constant(X))
       std::swap(X, Y);
+    if (bit_width(Demanded[V]) > 16)
+      if (const std::optional<WideWord> Called =
+              Large.callMultiply(X, Y, false))
+        return {{Called->Low}};
     return partialProducts(B, X, Y);
   }
   Addends Terms = addendsOf(I.Args[0]);
@@ -182,9 +188,9 @@ Addends ArithmeticLowering::operandAddends(ValueId V) {
 ValueId ArithmeticLowering::sum(ValueId V) {
   Addends Terms = operandAddends(V);
   if (!Open.contains(V))
-    return lowerSum(B, Cost, Terms, Demanded[V]);
+    return lowerSum(Large, Terms, Demanded[V]);
   Pending[V] =
-      Uses[V] == 1 ? std::move(Terms) : shortenSum(B, Cost, Terms, Demanded[V]);
+      Uses[V] == 1 ? std::move(Terms) : shortenSum(Large, Terms, Demanded[V]);
   return NoValue;
 }
 
@@ -200,14 +206,14 @@ ValueId ArithmeticLowering::wideSum(ValueId V) {
   for (Addend Term : Terms)
     Words.push_back(Term.Value);
   sort(Words);
-  ValueId Low = sumWithOverflow(B, Cost, Words, Twin.count(V), Overflow);
+  ValueId Low = sumWithOverflow(Large, Words, Twin.count(V), Overflow);
   if (!IsCarry)
     return Low;
   Addends Carries;
   for (ValueId Bit : Overflow)
     Carries.push_back({Bit});
   if (!Open.contains(V))
-    return lowerSum(B, Cost, Carries, ~0u);
+    return lowerSum(Large, Carries, ~0u);
   Pending[V] = Carries;
   return NoValue;
 }
@@ -226,10 +232,9 @@ ValueId ArithmeticLowering::lessThan(ValueId V) {
   ValueId X = operand(V, 0), Y = operand(V, 1), Zero = B.constant(0);
   unsigned Width = bit_width(possibleBits(B, X) | possibleBits(B, Y));
   if (Twin.count(V) && Width == 32) {
-    Addition Sum = {B.bitNot(X), Y, Zero};
-    ValueId Carries = carries(B, Cost, Sum, 32);
-    return Old[V].Code == Op::Sub ? B.bitNot(sumWith(B, Sum, Carries))
-                                  : B.lshr(Carries, 31);
+    const Circuits::Added Result = Large.add({B.bitNot(X), Y, Zero}, 32);
+    return Old[V].Code == Op::Sub ? B.bitNot(Result.Sum)
+                                  : B.lshr(Result.Carries, 31);
   }
   if (Old[V].Code == Op::Sub)
     return sum(V);
@@ -276,7 +281,7 @@ ValueId ArithmeticLowering::rewrite(ValueId V) {
     if (I.Code == Op::Mul && !Twin.count(V))
       return sum(V);
     auto [X, Y] = std::minmax({operand(V, 0), operand(V, 1)});
-    WideWord Product = wideProduct(B, Cost, X, Y, Twin.count(V));
+    WideWord Product = wideProduct(Large, X, Y, Twin.count(V));
     return I.Code == Op::Mul ? Product.Low : Product.High;
   }
   case Op::Eq:
@@ -291,8 +296,56 @@ ValueId ArithmeticLowering::rewrite(ValueId V) {
   }
 }
 
-void lowerArithmetic(Program &P, Function &F, const CostModel &Cost) {
-  ArithmeticLowering(P, F, Cost).run();
+/// For each block of each function, whether it calls its large circuits. Those
+/// that run most often keep them in line, for as long as the budget lasts.
+static std::vector<std::vector<bool>> chooseCalling(Program &P,
+                                                    const CostModel &Cost) {
+  struct Demand {
+    double Runs;
+    unsigned Adders, Function;
+    BlockId Block;
+  };
+  std::vector<std::vector<bool>> Calling;
+  std::vector<Demand> Demands;
+  unsigned Total = 0;
+  for (auto [Index, F] : enumerate(P.Functions)) {
+    Calling.emplace_back(F.Blocks.size());
+    // Slicing converts the layout at each access to memory.
+    if (P.Options.Masking == Scheme::Sliced ||
+        none_of(F.Values, [](const Inst &I) {
+          return I.Secret && I.Code >= Op::Add && I.Code <= Op::MulHigh;
+        }))
+      continue;
+    Function Copy = F;
+    Subroutines Unused(P);
+    ArithmeticLowering Trial(P, Copy, Cost, Unused,
+                             std::vector<bool>(F.Blocks.size(), true));
+    Trial.run();
+    for (auto [Id, Blk] : enumerate(F.Blocks)) {
+      Demands.push_back(
+          {Blk.Weight, Trial.Large.savedIn(Id), unsigned(Index), BlockId(Id)});
+      Total += Demands.back().Adders;
+    }
+  }
+  if (Total <= (P.Machine.ForSize ? 2 : 48))
+    return Calling;
+  stable_sort(Demands,
+              [](const Demand &A, const Demand &B) { return A.Runs > B.Runs; });
+  unsigned Budget = P.Machine.ForSize ? 0 : 32;
+  for (const Demand &D : Demands)
+    if (D.Adders <= Budget)
+      Budget -= D.Adders;
+    else
+      Calling[D.Function][D.Block] = true;
+  return Calling;
+}
+
+void lowerArithmetic(Program &P, const CostModel &Cost) {
+  std::vector<std::vector<bool>> Calling = chooseCalling(P, Cost);
+  Subroutines Callees(P);
+  for (auto [F, Blocks] : zip_equal(P.Functions, Calling))
+    ArithmeticLowering(P, F, Cost, Callees, std::move(Blocks)).run();
+  Callees.finish(Cost);
 }
 
 } // namespace maskpass

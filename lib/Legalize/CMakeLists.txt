@@ -17,6 +17,7 @@ maskpass_add_library(Legalize
   PolynomialTables.cpp
   RefreshEstimate.cpp
   Shuffles.cpp
+  Subroutines.cpp
   Sums.cpp
   TableLowering.cpp
   DEPENDS MaskPassGadgets MaskPassProgram MaskPassTables)

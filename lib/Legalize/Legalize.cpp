@@ -75,9 +75,10 @@ Error legalize(Program &P) {
   // A Toffoli gate needs its XOR, and slicing has a gadget for each bit.
   bool Packs = P.Options.Order && (P.Options.Masking == Scheme::Isw ||
                                    P.Options.Masking == Scheme::Pini);
-  for (Function &F : P.Functions) {
+  for (Function &F : P.Functions)
     reduceProducts(P, F);
-    lowerArithmetic(P, F, Cost);
+  lowerArithmetic(P, Cost);
+  for (Function &F : P.Functions) {
     if (Error Refused = lowerLookups(P, F, *Tables))
       return Refused;
     shortenLinearCode(P, F, Cost);

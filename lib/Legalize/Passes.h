@@ -12,8 +12,9 @@ namespace maskpass {
 /// Finds forms with fewer products for small cones of bitwise operations.
 void reduceProducts(Program &P, Function &F);
 
-/// Replaces Or, arithmetic, comparisons and selects on secrets.
-void lowerArithmetic(Program &P, Function &F, const CostModel &Cost);
+/// Replaces Or, arithmetic, comparisons and selects on secrets. It may add
+/// functions.
+void lowerArithmetic(Program &P, const CostModel &Cost);
 
 /// Replaces each Lookup.
 llvm::Error lowerLookups(Program &P, Function &F, TableLowering &Method);

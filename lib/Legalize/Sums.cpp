@@ -195,8 +195,8 @@ static Addition twoWords(Builder &B, const Addends &Terms, unsigned Width) {
   return Words.compress();
 }
 
-ValueId lowerSum(Builder &B, const CostModel &Cost, const Addends &Terms,
-                 uint32_t Demanded) {
+ValueId lowerSum(Circuits &Large, const Addends &Terms, uint32_t Demanded) {
+  Builder &B = Large.B;
   unsigned Width = bit_width(Demanded);
   WeightedBits Bits(B, Terms);
   bool AnySecret = any_of(Terms, [&](Addend T) { return B.isSecret(T.Value); });
@@ -216,23 +216,22 @@ ValueId lowerSum(Builder &B, const CostModel &Cost, const Addends &Terms,
   }
   Addition Sum = twoWords(B, Terms, Width);
   unsigned Top = Width - 1;
-  ValueId Carries = Demanded == 1u << Top && Top
-                        ? B.shl(carryOut(B, Sum, Top), Top - 1)
-                        : carries(B, Cost, Sum, Top);
-  ValueId Result = sumWith(B, Sum, Carries);
+  ValueId Result = Demanded == 1u << Top && Top
+                       ? sumWith(B, Sum, B.shl(carryOut(B, Sum, Top), Top - 1))
+                       : Large.add(Sum, Top).Sum;
   if (!Narrowed)
     return Result;
   return Fits.Signed ? B.ashr(B.shl(Result, 32 - Width), 32 - Width)
                      : B.mask(Result, lowBits(Width));
 }
 
-Addends shortenSum(Builder &B, const CostModel &Cost, const Addends &Terms,
-                   uint32_t Demanded) {
+Addends shortenSum(Circuits &Large, const Addends &Terms, uint32_t Demanded) {
+  Builder &B = Large.B;
   unsigned Width = bit_width(Demanded);
   WeightedBits Bits(B, Terms);
   // Carry-save words would hide that the sum is narrow or linear.
   if (Range(Bits).Width < Width || carryFree(B, Bits, lowBits(Width)))
-    return {{lowerSum(B, Cost, Terms, Demanded)}};
+    return {{lowerSum(Large, Terms, Demanded)}};
   Addition Sum = twoWords(B, Terms, Width);
   return {{Sum.X}, {Sum.Y}, {Sum.CarryIn}};
 }
@@ -249,9 +248,9 @@ Addends partialProducts(Builder &B, ValueId X, ValueId Y) {
   return Rows;
 }
 
-ValueId sumWithOverflow(Builder &B, const CostModel &Cost,
-                        ArrayRef<ValueId> Words, bool NeedsSum,
+ValueId sumWithOverflow(Circuits &Large, ArrayRef<ValueId> Words, bool NeedsSum,
                         SmallVectorImpl<ValueId> &Overflow) {
+  Builder &B = Large.B;
   Heap All(B, 32);
   for (ValueId Word : Words)
     All.add(Word);
@@ -260,13 +259,17 @@ ValueId sumWithOverflow(Builder &B, const CostModel &Cost,
     Overflow.push_back(carryOut(B, Sum, 32));
     return NoValue;
   }
-  ValueId Carries = carries(B, Cost, Sum, 32);
-  Overflow.push_back(B.lshr(Carries, 31));
-  return sumWith(B, Sum, Carries);
+  const Circuits::Added Result = Large.add(Sum, 32);
+  Overflow.push_back(B.lshr(Result.Carries, 31));
+  return Result.Sum;
 }
 
-WideWord wideProduct(Builder &B, const CostModel &Cost, ValueId X, ValueId Y,
-                     bool NeedsLow) {
+WideWord wideProduct(Circuits &Large, ValueId X, ValueId Y, bool NeedsLow) {
+  Builder &B = Large.B;
+  int Width = bit_width(possibleBits(B, X)) + bit_width(possibleBits(B, Y));
+  uint32_t Used = lowBits(std::max(Width - 32, 0));
+  if (const std::optional<WideWord> Called = Large.callMultiply(X, Y, true))
+    return {Called->Low, B.mask(Called->High, Used)};
   if (popcount(possibleBits(B, X)) < popcount(possibleBits(B, Y)))
     std::swap(X, Y);
   SmallVector<ValueId, 32> Low, High;
@@ -276,13 +279,11 @@ WideWord wideProduct(Builder &B, const CostModel &Cost, ValueId X, ValueId Y,
     if (I)
       High.push_back(B.lshr(Row, 32 - I));
   }
-  ValueId LowSum = sumWithOverflow(B, Cost, Low, NeedsLow, High);
+  ValueId LowSum = sumWithOverflow(Large, Low, NeedsLow, High);
   Addends Upper;
   for (ValueId Word : High)
     Upper.push_back({Word});
-  int Width = bit_width(possibleBits(B, X)) + bit_width(possibleBits(B, Y));
-  uint32_t Used = lowBits(std::max(Width - 32, 0));
-  return {LowSum, B.mask(lowerSum(B, Cost, Upper, Used), Used)};
+  return {LowSum, B.mask(lowerSum(Large, Upper, Used), Used)};
 }
 
 } // namespace maskpass

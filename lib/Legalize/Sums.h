@@ -3,7 +3,7 @@
 #ifndef MASKPASS_LIB_LEGALIZE_SUMS_H
 #define MASKPASS_LIB_LEGALIZE_SUMS_H
 
-#include "CostModel.h"
+#include "Subroutines.h"
 
 namespace maskpass {
 
@@ -17,28 +17,21 @@ using Addends = llvm::SmallVector<Addend, 4>;
 /// Builds the Demanded bits of a sum. If no carry can arise the code is linear.
 /// Otherwise carry-save steps leave two words for one adder, which is only as
 /// wide as the sum's range.
-ValueId lowerSum(Builder &B, const CostModel &Cost, const Addends &Terms,
-                 uint32_t Demanded);
+ValueId lowerSum(Circuits &Large, const Addends &Terms, uint32_t Demanded);
 
 /// The same sum in as few addends as is cheap, for further sums to share.
-Addends shortenSum(Builder &B, const CostModel &Cost, const Addends &Terms,
-                   uint32_t Demanded);
+Addends shortenSum(Circuits &Large, const Addends &Terms, uint32_t Demanded);
 
 /// X * Y as a sum.
 Addends partialProducts(Builder &B, ValueId X, ValueId Y);
 
-struct WideWord {
-  ValueId Low, High;
-};
-
 /// The unsigned 64-bit product. Without NeedsLow, Low is NoValue.
-WideWord wideProduct(Builder &B, const CostModel &Cost, ValueId X, ValueId Y,
-                     bool NeedsLow);
+WideWord wideProduct(Circuits &Large, ValueId X, ValueId Y, bool NeedsLow);
 
 /// The sum of Words modulo 2^32, and carries (each 0 or 1) that add up to the
 /// rest. There are fewer carries than words.
-ValueId sumWithOverflow(Builder &B, const CostModel &Cost,
-                        llvm::ArrayRef<ValueId> Words, bool NeedsSum,
+ValueId sumWithOverflow(Circuits &Large, llvm::ArrayRef<ValueId> Words,
+                        bool NeedsSum,
                         llvm::SmallVectorImpl<ValueId> &Overflow);
 
 } // namespace maskpass

@@ -118,4 +118,12 @@ std::vector<unsigned> countUses(const Function &F) {
   return Uses;
 }
 
+uint32_t unusedRegion(const Program &P) {
+  uint32_t Last = 0;
+  for (const Function &F : P.Functions)
+    for (const Inst &I : F.Values)
+      Last = std::max(Last, I.Mem.Region);
+  return Last + 1;
+}
+
 } // namespace maskpass

@@ -65,8 +65,7 @@ enum class Op : uint8_t {
   /// k <= 8, and A is below that.
   Lookup,
   /// A gadget for one of Program::FieldOperations, on one or two secrets. Imm
-  /// is
-  /// its number, shifted, with an AndGadget below.
+  /// is its number, shifted, with an AndGadget below.
   Field,
 
   Share,      ///< The public A as the secret (A, 0, ..., 0).
@@ -272,6 +271,9 @@ void print(const Program &P, llvm::raw_ostream &OS);
 
 /// How often each value is an operand, edge argument, test or result.
 std::vector<unsigned> countUses(const Function &F);
+
+/// The first Access::Region that P does not use.
+uint32_t unusedRegion(const Program &P);
 
 /// Drops unreachable blocks and unused values and parameters, merges chains of
 /// blocks and restores reverse post-order. Values keep their numbers, and

@@ -1,0 +1,131 @@
+//===- Subroutines.cpp - Adders and multipliers, in line or called --------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Subroutines.h"
+
+#include "Bits.h"
+#include "Sums.h"
+
+using namespace llvm;
+
+namespace maskpass {
+namespace {
+
+/// Operands, then results, lie at the start of each share's three words.
+constexpr uint32_t SlotStride = 12;
+
+/// Narrower circuits are small, and may be packed with their neighbours.
+constexpr int NarrowestCalled = 16;
+
+struct Description {
+  const char *Suffix;
+  unsigned Operands, Results;
+  /// Its size in line.
+  unsigned Adders;
+};
+constexpr Description Kinds[] = {{".add", 2, 2, 1},
+                                 {".add_with_carry", 3, 2, 1},
+                                 {".multiply", 2, 1, 8},
+                                 {".multiply_wide", 2, 2, 16}};
+
+WideWord compute(Circuits &Inline, Subroutines::Kind Which,
+                 ArrayRef<ValueId> Operands) {
+  Builder &B = Inline.B;
+  const ValueId X = Operands[0], Y = Operands[1];
+  if (Which == Subroutines::Multiply)
+    return {lowerSum(Inline, partialProducts(B, X, Y), ~0u), NoValue};
+  if (Which == Subroutines::MultiplyWide)
+    return wideProduct(Inline, X, Y, true);
+  const Circuits::Added Result = Inline.add(
+      {X, Y, Operands.size() > 2 ? B.mask(Operands[2], 1) : B.constant(0)}, 32);
+  return {Result.Sum, Result.Carries};
+}
+
+} // namespace
+
+unsigned Subroutines::numberOf(Kind Which) {
+  if (!is_contained(Used, Which))
+    Used.push_back(Which);
+  return P.Functions.size() + (find(Used, Which) - Used.begin());
+}
+
+void Subroutines::finish(const CostModel &Cost) {
+  for (Kind Which : std::exchange(Used, {})) {
+    Function &F = P.Functions.emplace_back();
+    F.Name = P.Interface.Symbol + Kinds[Which].Suffix;
+    Builder B(P, F);
+    const ValueId Words =
+        B.addParam(B.addBlock(), false, 0, P.Machine.WideAddresses);
+    const ValueId Stride = B.constant(SlotStride);
+    const Access Mem = {1, 4, 4};
+    SmallVector<ValueId, 3> Operands;
+    for (unsigned I = 0; I < Kinds[Which].Operands; ++I)
+      Operands.push_back(B.load(Words, Stride, 4 * I, Mem));
+    Circuits Inline(B, Cost);
+    const WideWord Result = compute(Inline, Which, Operands);
+    for (unsigned I = 0; I < Kinds[Which].Results; ++I)
+      B.store(I ? Result.High : Result.Low, Words, Stride, 4 * I, Mem);
+    F.Blocks[0].Ends = Block::Return;
+    removeDeadCode(F);
+  }
+}
+
+WideWord Circuits::call(Subroutines::Kind Which, ArrayRef<ValueId> Operands) {
+  std::vector<uint32_t> Key = {B.Current, Which};
+  append_range(Key, Operands);
+  auto [Known, IsNew] = Made.try_emplace(Key);
+  if (!IsNew)
+    return Known->second;
+  if (Slot == NoValue) {
+    std::vector<maskpass::Slot> &Slots = B.function().Slots;
+    Slot = B.leaf(Op::SlotAddr, Slots.size());
+    Slots.push_back({SlotStride * B.program().shares(), SlotStride});
+    Region = unusedRegion(B.program());
+  }
+  const ValueId Stride = B.constant(SlotStride);
+  const Access Mem = {Region, 4, 4};
+  for (auto [Index, Operand] : enumerate(Operands))
+    B.store(Operand, Slot, Stride, 4 * Index, Mem);
+  Inst Call;
+  Call.Code = Op::Call;
+  Call.Imm = Callees->numberOf(Which);
+  Call.Args = {Slot};
+  B.append(std::move(Call));
+  Saved[B.Current] += Kinds[Which].Adders;
+  const ValueId Low = B.load(Slot, Stride, 0, Mem);
+  return Known->second = {Low, Kinds[Which].Results > 1
+                                   ? B.load(Slot, Stride, 4, Mem)
+                                   : NoValue};
+}
+
+Circuits::Added Circuits::add(Addition Sum, unsigned Width) {
+  const uint32_t InX = possibleBits(B, Sum.X), InY = possibleBits(B, Sum.Y);
+  const bool HasCarry = possibleBits(B, Sum.CarryIn);
+  const int First = HasCarry ? 0 : countr_zero(InX & InY);
+  const int End = std::min<int>(Width, bit_width(InX | InY));
+  if (!isCalling() || End - First < NarrowestCalled ||
+      !(B.isSecret(Sum.X) || B.isSecret(Sum.Y))) {
+    const ValueId Carries = carries(B, Cost, Sum, Width);
+    return {sumWith(B, Sum, Carries), Carries};
+  }
+  const WideWord Result =
+      HasCarry ? call(Subroutines::AddWithCarry, {Sum.X, Sum.Y, Sum.CarryIn})
+               : call(Subroutines::Add, {Sum.X, Sum.Y});
+  const unsigned Bits = bit_width(InX | InY);
+  return {B.mask(Result.Low, lowBits(Bits + 1)),
+          B.mask(Result.High, lowBits(Bits))};
+}
+
+std::optional<WideWord> Circuits::callMultiply(ValueId X, ValueId Y,
+                                               bool Wide) {
+  auto IsBroad = [&](ValueId V) {
+    return popcount(possibleBits(B, V) & ~B.knownOne(V)) >= NarrowestCalled;
+  };
+  if (!isCalling() || !IsBroad(X) || !IsBroad(Y) ||
+      !(B.isSecret(X) || B.isSecret(Y)))
+    return std::nullopt;
+  return call(Wide ? Subroutines::MultiplyWide : Subroutines::Multiply,
+              {std::min(X, Y), std::max(X, Y)});
+}
+
+} // namespace maskpass
