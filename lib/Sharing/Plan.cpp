@@ -25,6 +25,11 @@ struct BlockCost {
   uint64_t Rolled, Unrolled;
 };
 
+/// A loop over the shares can tell neither their ages nor their rotations.
+bool isAllUnrolled(const Program &P, const FunctionPlan &Plan) {
+  return !Plan.Ages.empty() || P.Options.RotateShares;
+}
+
 FusionOptions fusionOptions(const Program &P, bool Unrolled) {
   FusionOptions Options;
   Options.InRegisters = Unrolled;
@@ -124,7 +129,7 @@ std::optional<Portion> chooseUnrolled(const Program &P,
     const uint64_t Then = Bytes - Cost.Rolled + Cost.Unrolled;
     if (Then > Budget && P.shares() > 1) {
       if (!Partly && Budget > Bytes + WorthSplitting &&
-          Plans[Cost.Function].Ages.empty())
+          !isAllUnrolled(P, Plans[Cost.Function]))
         Partly = {Cost.Function, Cost.Block,
                   Margin * double(Budget - Bytes) / double(Then - Bytes)};
       continue;
@@ -170,7 +175,7 @@ void planProgram(Program &P, std::vector<FunctionPlan> &Plans) {
   };
   auto Choose = [&]() -> std::optional<Portion> {
     for (auto [F, Plan] : zip_equal(P.Functions, Plans))
-      Plan.Blocks.assign(F.Blocks.size(), {{}, !Plan.Ages.empty()});
+      Plan.Blocks.assign(F.Blocks.size(), {{}, isAllUnrolled(P, Plan)});
     ScheduleBlocks(false);
     if (P.shares() > 1 && (P.shares() > MaxUnrolledShares || !P.Options.Fusion))
       return std::nullopt;

@@ -40,9 +40,6 @@ void assignArrays(const Function &F, FunctionPlan &Plan);
 Function expand(Program &P, const Function &F, const FunctionPlan &Plan,
                 uint32_t FirstRegion);
 
-/// The first Access::Region that P does not use.
-uint32_t unusedRegion(const Program &P);
-
 } // namespace maskpass
 
 #endif

@@ -25,6 +25,17 @@ Error checkScheme(Program &P) {
   if (S.FewerRandoms && (Sliced || Toffoli))
     return Refuse(
         "MASK_FEWER_RANDOMS needs MASK_SCHEME_ISW or MASK_SCHEME_PINI");
+  if (S.RotateShares) {
+    if (!P.Machine.Thumb2)
+      return Refuse("MASK_ROTATE_SHARES needs a Thumb-2 target");
+    if (S.Order < 1 || S.Order > 3)
+      return Refuse("MASK_ROTATE_SHARES needs MASK_ORDER 1, 2 or 3, not " +
+                    Twine(S.Order));
+    if (Sliced || S.Tables != TableMethod::Bitslice)
+      return Refuse(
+          Twine("MASK_ROTATE_SHARES does not go with ") +
+          (Sliced ? "MASK_SCHEME_SLICED" : "a polynomial MASK_TABLES"));
+  }
   if (S.Tables != TableMethod::Bitslice) {
     const std::string Macro = "MASK_TABLES_" + nameOf(S.Tables).upper();
     if (Sliced || Toffoli)

@@ -11,14 +11,6 @@ using namespace llvm;
 
 namespace maskpass {
 
-uint32_t unusedRegion(const Program &P) {
-  uint32_t Last = 0;
-  for (const Function &F : P.Functions)
-    for (const Inst &I : F.Values)
-      Last = std::max(Last, I.Mem.Region);
-  return Last + 1;
-}
-
 /// Whether treating each share alike computes I.
 static bool isLegal(const Function &F, const Inst &I) {
   auto IsSecret = [&](ValueId V) { return F[V].Secret; };

@@ -80,6 +80,8 @@ Error Settings::set(StringRef Key, StringRef Value) {
     return number(Fusion, 1, Key, Value);
   if (Key == "fewer-randoms")
     return number(FewerRandoms, 1, Key, Value);
+  if (Key == "rotate-shares")
+    return number(RotateShares, 1, Key, Value);
   if (Key == "cache")
     CacheDir = Value.str();
   else if (Key == "print-after")

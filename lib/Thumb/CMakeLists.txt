@@ -6,6 +6,7 @@ maskpass_add_library(Thumb
   Hazards.cpp
   Liveness.cpp
   Machine.cpp
+  Offsets.cpp
   Polish.cpp
   Polls.cpp
   Print.cpp

@@ -3,6 +3,7 @@
 #include "maskpass/Thumb/Thumb.h"
 #include "Allocate.h"
 #include "Frame.h"
+#include "Offsets.h"
 #include "Polls.h"
 #include "Print.h"
 #include "Routines.h"
@@ -150,6 +151,9 @@ uint32_t Finisher::finish(llvm::StringRef Name) {
 
 llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P) {
   expandGadgets(P, [&](GadgetCall Call) { return hasRoutine(P, Call); });
+  if (P.Options.RotateShares)
+    for (Function &F : P.Functions)
+      offsetShares(P, F);
   llvm::Expected<std::vector<MFunction>> All = selectAll(P);
   if (!All)
     return All.takeError();

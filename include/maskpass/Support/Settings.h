@@ -50,6 +50,8 @@ struct Settings {
   bool Fusion = true;
   /// Prefer gadgets that draw fewer random words to faster ones.
   bool FewerRandoms = false;
+  /// Hold each share in the registers at a rotation of its own.
+  bool RotateShares = false;
   /// Folder for probing results; empty for none.
   std::string CacheDir;
   /// The stage after which `opt` prints the program.
