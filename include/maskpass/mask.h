@@ -45,6 +45,9 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 #ifndef MASK_FEWER_RANDOMS
 #define MASK_FEWER_RANDOMS 0
 #endif
+#ifndef MASK_ROTATE_SHARES
+#define MASK_ROTATE_SHARES 0
+#endif
 #ifndef MASK_CACHE
 #define MASK_CACHE ""
 #endif
@@ -55,7 +58,7 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
       "tables", MASK_TABLES, "rng", MASK_RNG, "rng-data", MASK_RNG_DATA_,      \
       "rng-status", MASK_RNG_STATUS_, "rng-ready", MASK_RNG_READY_, "fusion",  \
       MASK_FUSION, "fewer-randoms", MASK_FEWER_RANDOMS, "cache", MASK_CACHE,   \
-      "field", MASK_FIELD
+      "field", MASK_FIELD, "rotate-shares", MASK_ROTATE_SHARES
 
 /* On a typedef the mark would vanish. This attribute does nothing to
  * parameters, functions and globals, and clang refuses it anywhere else. */
@@ -68,19 +71,21 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 
 #define MASKED __attribute__((used, annotate("maskpass.entry", MASK_SETTINGS_)))
 #define MASK_SECRET                                                            \
-  __attribute__((annotate("maskpass.secret", MASK_ORDER, MASK_SAW_PUBLIC_)))   \
+  __attribute__((annotate("maskpass.secret", MASK_ORDER)))  \
   MASK_SECRET_CANNOT_GO_ON_A_TYPEDEF_OR_FIELD_
 
-/* Clang passes MASK_PUBLIC on only where the field is named. So that the pass
- * can warn of a file that names none, the first use sets MASK_SAW_PUBLIC_. */
-#define MASK_SAW_PUBLIC_ 1
-#pragma push_macro("MASK_SAW_PUBLIC_")
-#undef MASK_SAW_PUBLIC_
-#define MASK_SAW_PUBLIC_ 0
-#define MASK_PUBLIC                                                            \
-  __attribute__((annotate("maskpass.public")))                                 \
-  _Pragma("pop_macro(\"MASK_SAW_PUBLIC_\")")                                   \
-  _Pragma("push_macro(\"MASK_SAW_PUBLIC_\")")
+/* Clang passes MASK_PUBLIC on only where the field is named. The pragma tells
+ * the pass of the others, and the pass removes it. */
+#define MASK_TEXT_OF_(...) #__VA_ARGS__
+#define MASK_TEXT_(...) MASK_TEXT_OF_(__VA_ARGS__)
+#ifdef __ELF__
+#define MASK_RECORD_(site) _Pragma(MASK_TEXT_(comment(lib, "maskpass.public:" site)))
+#else
+#define MASK_RECORD_(site)
+#endif
+#define MASK_PUBLIC_AT_(site)                                                  \
+  __attribute__((annotate("maskpass.public", site))) MASK_RECORD_(site)
+#define MASK_PUBLIC MASK_PUBLIC_AT_(MASK_TEXT_(__LINE__) ":" __FILE__)
 /* clang-format on */
 
 #ifdef __cplusplus
@@ -96,14 +101,18 @@ __attribute__((nothrow)) void maskpass_refresh_(void *value, size_t size);
 #define MASK_AUTO_ __auto_type
 #endif
 
-#define MASK_APPLY_AS_(copy, operation, x)                                     \
-  __extension__({                                                              \
-    MASK_AUTO_ copy = (x);                                                     \
-    operation(&(copy), sizeof(copy));                                          \
-    (copy);                                                                    \
-  })
+/* One of these may stand inside another. */
+/* clang-format off */
 #define MASK_APPLY_(operation, x)                                              \
-  MASK_APPLY_AS_(MASK_PASTE_(mask_value_, __COUNTER__), operation, x)
+  __extension__({                                                              \
+    _Pragma("clang diagnostic push")                                           \
+    _Pragma("clang diagnostic ignored \"-Wshadow-all\"")                       \
+    MASK_AUTO_ mask_value_ = (x);                                              \
+    _Pragma("clang diagnostic pop")                                            \
+    operation(&mask_value_, sizeof mask_value_);                               \
+    mask_value_;                                                               \
+  })
+/* clang-format on */
 
 #define mask_declassify(x) MASK_APPLY_(maskpass_declassify_, x)
 #define mask_refresh(x) MASK_APPLY_(maskpass_refresh_, x)

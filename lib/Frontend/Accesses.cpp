@@ -81,6 +81,7 @@ Datum Memory::load(PointerId From, unsigned Bytes, Manner How) {
 
 void Memory::store(PointerId To, const Datum &Value, unsigned Bytes,
                    Manner How) {
+  guardUnseenFields(Pointers[To], Bytes);
   for (unsigned At = 0; At < Bytes && !W.Try.stopped(); At += 4)
     storeWord(moved(Pointers[To], B.constant(At)), Value[At / 4],
               std::min(4u, Bytes - At), How);

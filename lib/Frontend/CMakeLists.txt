@@ -28,9 +28,11 @@ maskpass_add_library(Frontend
   Parameters.cpp
   Pointers.cpp
   Series.cpp
+  SourceText.cpp
   Spans.cpp
   Tabulate.cpp
   Unrolling.cpp
+  UnseenFields.cpp
   WordShape.cpp
   Workspace.cpp
   DEPENDS MaskPassProgram)

@@ -90,8 +90,9 @@ Parameter Evaluator::describe(ObjectId Id, Parameter Described) {
       O.Dereferenceable <= OneElement)
     Described.Bytes = 0;
   // A final pass over these bytes stands in for refreshes at the stores, so it
-  // must cover them all.
-  if (O.Reach <= O.Dereferenceable)
+  // must cover them all, and no public field.
+  if (O.Reach <= O.Dereferenceable &&
+      !Mem.suspect(Id, 0, Object::Unbounded).Mark)
     Described.SureBytes = O.Dereferenceable;
   const BitVector &Public = Try.Strategy.PublicBytes[O.Key];
   for (unsigned At : Public.set_bits()) {
@@ -141,6 +142,13 @@ void Evaluator::runEntry() {
       O.Dereferenceable = Formal.getDereferenceableBytes();
       O.Large = O.Dereferenceable > Object::LargestInValues;
       O.Restrict = Formal.hasNoAliasAttr();
+      O.TypeWords = P.TypeWords;
+      // A copy or a wipe of the whole must know the public fields too.
+      if (Type *T = Try.Facts.Unseen.structNamedBy(P.TypeWords);
+          T && !Try.Facts.publicFieldsOf(T).empty()) {
+        const uint64_t Count = O.Dereferenceable / DL.getTypeAllocSize(T);
+        Mem.learnType(Mem.to(Id), Count > 1 ? ArrayType::get(T, Count) : T);
+      }
     }
     Args.push_back(Mem.intern(Mem.to(Id)));
   }

@@ -112,10 +112,6 @@ Frontend::Frontend(Module &M, const Marks &Found)
 
 Frontend::~Frontend() = default;
 
-bool Frontend::hasReached(const llvm::Function &F) const {
-  return Facts->hasBody(F);
-}
-
 Error Frontend::translate(const Entry &E, Translation &Out) {
   constexpr unsigned MostUnrolling = 64, MostOutlined = 6;
   Plan Strategy;

@@ -36,7 +36,8 @@ void Evaluator::learnFromCopy(PointerId To, PointerId From, uint32_t Bytes) {
   for (auto [Known, Other] : {std::pair(To, From), std::pair(From, To)}) {
     const auto Place = Mem.exact(Mem[Known], Bytes);
     const Object *O = Place ? &Mem.Objects[Place->first] : nullptr;
-    External &= O && O->What == Object::Secret && !Place->second;
+    External &= O && O->What == Object::Secret && !Place->second &&
+                !UnseenFields::namesScalar(O->TypeWords);
     if (O && !Place->second && O->Type &&
         DL.getTypeAllocSize(O->Type) == Bytes) {
       Mem.learnType(Mem[Other], O->Type);

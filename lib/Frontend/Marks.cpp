@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Annotations.h"
+#include "UnseenFields.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
@@ -125,36 +126,6 @@ void readLocalMark(Marks &Found, Function &F, const Instruction &I,
   }
 }
 
-/// Whether the pointer that the prologue puts in Slot is copied to or filled.
-bool isWrittenWhole(const Value &Slot) {
-  return any_of(Slot.users(), [](const User *Load) {
-    return isa<LoadInst>(Load) && any_of(Load->users(), [&](const User *U) {
-             const auto *Call = dyn_cast<CallInst>(U);
-             const Function *Callee =
-                 Call ? Call->getCalledFunction() : nullptr;
-             return Callee && Call->getArgOperand(0) == Load &&
-                    (isa<MemIntrinsic>(Call) ||
-                     Callee->getName().starts_with("mem"));
-           });
-  });
-}
-
-/// A public field that is taken for a secret is refreshed, and so spoilt.
-void warnOfUnseenFields(Marks &Found, const Entry &E) {
-  for (const Instruction &I : E.Source->getEntryBlock()) {
-    const std::optional<Annotation> A = Annotation::of(I);
-    if (!A || A->text() != SecretMark)
-      continue;
-    if (const std::vector<std::string> Given = A->arguments();
-        Given.size() > 1 && Given[1] == "1" && isWrittenWhole(*A->subject()))
-      Found.Problems.push_back(
-          {E.Source, A->site(),
-           "this file names no MASK_PUBLIC field, so all of this buffer is "
-           "written as secret; if it has such fields, assign them by name",
-           false});
-  }
-}
-
 /// Erases the strings and argument lists that only the marks used.
 void eraseIfUnused(Value *V) {
   auto *G = dyn_cast_or_null<GlobalVariable>(V);
@@ -217,8 +188,6 @@ Marks readMarks(Module &M, StringRef Overrides) {
   for (Entry &E : Found.Entries) {
     Found.MarkedHelpers.erase(E.Source);
     readParameters(E, SecretResults.contains(E.Source), Found);
-    if (Found.PublicFields.empty())
-      warnOfUnseenFields(Found, E);
   }
   return Found;
 }
@@ -235,6 +204,7 @@ void removeMarks(Module &M) {
         I.eraseFromParent();
       }
   for_each(Leftovers, eraseIfUnused);
+  UnseenFields::removeRecords(M);
   // In the plain copy of a helper, these leave their argument as it is.
   for (StringRef Name : {"maskpass_declassify_", "maskpass_refresh_"})
     if (Function *Operation = M.getFunction(Name))

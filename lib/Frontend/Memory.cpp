@@ -76,6 +76,41 @@ void Memory::learnType(const Pointer &At, Type *T) {
   }
 }
 
+UnseenFields::Suspicion Memory::suspect(ObjectId Id, uint32_t Begin,
+                                        uint32_t End) const {
+  const UnseenFields &Unseen = W.Try.Facts.Unseen;
+  const Object &O = Objects[Id];
+  if (O.What != Object::Secret || Unseen.empty())
+    return {};
+  Type *T = O.Global ? O.Global->getValueType() : O.Type;
+  return T ? Unseen.within(T, Begin, End) : Unseen.behind(O.TypeWords);
+}
+
+void Memory::guardUnseenFields(const Pointer &P, unsigned Bytes) {
+  const std::optional<uint32_t> Offset = W.F.constant(P.Offset);
+  for (ObjectId Id : P.Targets) {
+    const Object &O = Objects[Id];
+    const bool IsPlaced = O.Type && (Offset || P.End != Object::Unbounded);
+    if (P.Field == Pointer::PublicField ||
+        (P.Field == Pointer::SecretField && !IsPlaced))
+      continue;
+    const auto [Mark, Certain] = Offset ? suspect(Id, *Offset, *Offset + Bytes)
+                                        : suspect(Id, P.Begin, P.End);
+    if (!Mark)
+      continue;
+    const std::string Fix =
+        "MASK_PUBLIC field that this file never names, and would mask it; name "
+        "each public field once, as in '(void)p->field;'";
+    if (Certain)
+      W.Try.fail(B.Loc, "this write to " + quoted(O.Name) + " may hit a " + Fix,
+                 {{W.Try.locate(*Mark), "the field is marked public here"}});
+    else
+      W.Try.warn(B.Loc, "if " + quoted(O.Name) + " holds the struct of " +
+                            Mark->File + ":" + Twine(Mark->Line) +
+                            ", this write may hit a " + Fix);
+  }
+}
+
 void Memory::escape(const Pointer &P, const Twine &To) {
   if (!P.Indices.empty())
     return W.failOn(P.Indices[0].Index,

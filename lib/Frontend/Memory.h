@@ -40,6 +40,9 @@ public:
   /// Notes the public fields of a T at this place in a Secret object.
   void learnType(const Pointer &At, llvm::Type *T);
   bool isPublicField(ObjectId Id, uint32_t Offset) const;
+  /// Whether these bytes of Id may hold a public field that is never named.
+  UnseenFields::Suspicion suspect(ObjectId Id, uint32_t Begin,
+                                  uint32_t End) const;
   /// Accesses to the two objects may overlap from now on.
   void alias(ObjectId A, ObjectId B) { Aliases.join(A, B); }
   /// Hands what P points to over to code that we cannot see.
@@ -139,6 +142,7 @@ private:
   void storeWord(const Pointer &P, Word Value, unsigned Bytes, Manner How);
   void storeAnywhere(const Pointer &P, Word Value, unsigned Bytes, Manner How);
   bool clobber(const Pointer &P, ObjectId Id, ValueId Value, unsigned Bytes);
+  void guardUnseenFields(const Pointer &P, unsigned Bytes);
   void refuseSecretIn(ObjectId Id, ValueId Value);
   void noteExact(const Pointer &P, ObjectId Id, uint32_t Offset, unsigned Bytes,
                  Manner How);

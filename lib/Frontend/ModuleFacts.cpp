@@ -54,7 +54,7 @@ bool mayBeWritten(const Value &Address, SmallPtrSetImpl<const Value *> &Seen) {
 } // namespace
 
 ModuleFacts::ModuleFacts(Module &M, const Marks &Found)
-    : M(M), DL(M.getDataLayout()), Found(Found) {
+    : M(M), DL(M.getDataLayout()), Found(Found), Unseen(M) {
   for (const GlobalVariable &G : M.globals()) {
     SmallPtrSet<const Value *, 16> Seen;
     if (G.hasDefinitiveInitializer() &&

@@ -3,6 +3,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_MODULEFACTS_H
 #define MASKPASS_LIB_FRONTEND_MODULEFACTS_H
 
+#include "UnseenFields.h"
 #include "maskpass/Frontend/Marks.h"
 #include "maskpass/Program/Signature.h"
 
@@ -33,7 +34,6 @@ public:
   ~ModuleFacts();
 
   const Body &bodyOf(llvm::Function &F);
-  bool hasBody(const llvm::Function &F) const { return Bodies.count(&F); }
 
   /// One of the loops of BulkLoops.cpp.
   llvm::Function &bulkLoop(llvm::StringRef Name);
@@ -64,6 +64,7 @@ public:
   llvm::Module &M;
   const llvm::DataLayout &DL;
   const Marks &Found;
+  const UnseenFields Unseen;
 
 private:
   llvm::Function &addTemporary(llvm::FunctionType *Type,

@@ -62,6 +62,7 @@ struct Object {
   LocId Mark = 0;
   uint32_t Dereferenceable = 0;
   bool Restrict = false;
+  llvm::ArrayRef<std::string> TypeWords;
   /// The struct that it was seen to hold. Also of a Local.
   llvm::Type *Type = nullptr;
 

@@ -5,11 +5,10 @@
 /// stack slot, and the mark is on that slot.
 
 #include "Annotations.h"
+#include "SourceText.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
-#include "llvm/Support/FileSystem.h"
-#include "llvm/Support/MemoryBuffer.h"
 
 using namespace llvm;
 
@@ -71,46 +70,6 @@ Type *resultOf(const Function &F) {
       return First->getAllocatedType();
   }
   return F.getReturnType();
-}
-
-/// Clang discards the names of parameters, so they are read from the source.
-/// They serve only as labels. Empty if the list cannot be found.
-std::vector<std::string> namesInSource(const Entry &E) {
-  const auto File = MemoryBuffer::getFile(E.Site.File);
-  if (!File || !sys::fs::is_regular_file(E.Site.File))
-    return {};
-  StringRef Text = (*File)->getBuffer();
-  for (unsigned Line = 1; Line < E.Site.Line; ++Line)
-    Text = Text.split('\n').second;
-  auto InName = [](char C) { return isAlnum(C) || C == '_'; };
-  // A macro may make the name, so look for the list by its first mark.
-  size_t Open = Text.split('\n').first.find(E.Name + "(");
-  if (Open != StringRef::npos)
-    Open += E.Name.size();
-  else
-    Open = Text.take_front(Text.find("MASK_SECRET", Text.find('('))).rfind('(');
-  if (Open >= Text.find('{'))
-    return {};
-  Text = Text.drop_front(Open + 1);
-  std::vector<std::string> Names(1);
-  for (int Depth = 0; !Text.empty();) {
-    const StringRef Name = Text.take_while(InName);
-    const char C = Text.front();
-    if (Text.starts_with("/*") || Text.starts_with("//")) {
-      Text = Text.split(Text[1] == '*' ? "*/" : "\n").second;
-      continue;
-    }
-    Text = Text.drop_front(std::max<size_t>(Name.size(), 1));
-    if (!Name.empty() && !Depth && !Name.starts_with("__"))
-      Names.back() = Name;
-    else if (C == ',' && !Depth)
-      Names.emplace_back();
-    else if (C == '(' || C == '[')
-      ++Depth;
-    else if ((C == ')' || C == ']') && !Depth--)
-      return Names;
-  }
-  return {};
 }
 
 } // namespace
@@ -192,12 +151,20 @@ void readParameters(Entry &E, bool SecretResult, Marks &Found) {
            [](const SourceParameter &P) { return P.Pieces.empty(); });
   E.Parameters = std::move(ByArgument);
   const bool HasResult = !SecretResult && F.hasStructRetAttr();
-  const std::vector<std::string> Names = namesInSource(E);
-  const bool Named = Names.size() + HasResult == E.Parameters.size();
-  for (auto [Index, P] : enumerate(E.Parameters))
-    P.Name = Index < HasResult ? "result"
-             : Named           ? Names[Index - HasResult]
-                               : "parameter " + utostr(Index + 1 - HasResult);
+  const std::vector<Declaration> Declared = declaredParameters(E);
+  const bool Named = Declared.size() + HasResult == E.Parameters.size();
+  for (auto [Index, P] : enumerate(E.Parameters)) {
+    if (Index < HasResult) {
+      P.Name = "result";
+    } else if (Named && !Declared[Index - HasResult].Words.empty()) {
+      const Declaration &Own = Declared[Index - HasResult];
+      P.Name = Own.Words.back();
+      if (Own.Indirections <= 1)
+        P.TypeWords.assign(Own.Words.begin(), Own.Words.end() - 1);
+    } else {
+      P.Name = "parameter " + utostr(Index + 1 - HasResult);
+    }
+  }
 }
 
 } // namespace maskpass

@@ -3,7 +3,6 @@
 // RUN: not %mask_m4 -DFORGOTTEN -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix FORGOTTEN
 // RUN: not %mask_m4 -DGLOBAL -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix GLOBAL
 // RUN: %mask_m4 -DLOCAL -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix LOCAL
-// RUN: %mask_m4 -DUNSEEN -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix UNSEEN
 // RUN: not %mask_m4 -DNO_LINES -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix NO_LINES
 // RUN: %mask_m4 -DMASK_ORDER=0 -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix BASELINE
 // RUN: not %mask_m4 -DMASK_SCHEME=9 -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix SETTING
@@ -38,13 +37,6 @@ MASKED void local(MASK_SECRET uint32_t *x) {
   MASK_SECRET uint32_t word = 5;
   *x ^= word;
 }
-#elif defined(UNSEEN)
-struct context {
-  MASK_PUBLIC uint32_t position;
-  uint32_t key;
-};
-// UNSEEN: warning: this file names no MASK_PUBLIC field
-MASKED void clone(MASK_SECRET struct context *to, MASK_SECRET const struct context *from) { *to = *from; }
 #elif defined(NO_LINES)
 // NO_LINES: marks.c:[[@LINE+1]]:{{.*}} error: division of a secret{{.*}} (in 'third'; -gline-tables-only gives the line)
 static uint32_t third(uint32_t x) { return x / 3; }

@@ -49,9 +49,6 @@ public:
   /// On a MaskError, Out still has the locations that it refers to.
   llvm::Error translate(const Entry &E, Translation &Out);
 
-  /// Whether a translation has run through F.
-  bool hasReached(const llvm::Function &F) const;
-
 private:
   std::unique_ptr<ModuleFacts> Facts;
 };

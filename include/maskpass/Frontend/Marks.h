@@ -36,6 +36,8 @@ struct SourceParameter {
 
   Kind What = Public;
   std::string Name;
+  /// The words before the name; empty if the source cannot be read.
+  std::vector<std::string> TypeWords;
   MarkSite Site;
   std::vector<Piece> Pieces;
   /// Of a secret value: its type, and whether its one piece is its address.
