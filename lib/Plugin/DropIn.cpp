@@ -6,6 +6,8 @@
 
 #include "Plugin.h"
 
+#include "maskpass/Portable/Portable.h"
+
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
 
@@ -151,36 +153,14 @@ private:
         IR.CreateMul(IR.CreateZExt(Index, B.Stride->getType()), B.Stride));
   }
 
-  Value *random() {
-    const Settings &S = P.Options;
-    auto Read = [&](uint32_t Address) {
-      return IR.CreateLoad(IR.getInt32Ty(),
-                           IR.CreateIntToPtr(size(Address), IR.getPtrTy()),
-                           true);
-    };
-    if (S.Rng == RngKind::Call)
-      return IR.CreateCall(
-          F.getParent()->getOrInsertFunction("mask_random", IR.getInt32Ty()));
-    if (S.Rng == RngKind::Polling) {
-      BasicBlock *Wait = addBlock(), *Ready = addBlock();
-      IR.CreateBr(Wait);
-      IR.SetInsertPoint(Wait);
-      IR.CreateCondBr(
-          IR.CreateICmpEQ(IR.CreateAnd(Read(S.RngStatus), S.RngReady),
-                          IR.getInt32(S.RngReady)),
-          Ready, Wait);
-      IR.SetInsertPoint(Ready);
-    }
-    return Read(S.RngData);
-  }
-
   void share(const Buffer &B) {
     Type *Word = IR.getInt32Ty();
     store(IR.getInt32(0), B.Own, IR.getInt32(B.words() - 1));
     copyBytes(B.Own, B.Plain, {0, B.Described->Bytes});
     repeat(1, P.shares(), [&](Value *Index) {
       Value *Share = shareAt(B, Index);
-      repeat(0, B.words(), [&](Value *I) { store(random(), Share, I); });
+      repeat(0, B.words(),
+             [&](Value *I) { store(emitRandomWord(IR, P.Options), Share, I); });
       for (ByteRange Field : B.Described->PublicFields)
         repeat(Field.Begin, std::min(Field.End, B.Described->Bytes),
                [&](Value *I) { store(IR.getInt8(0), Share, I); });

@@ -1,2 +1,2 @@
-maskpass_add_library(Portable FunctionEmitter.cpp Portable.cpp
+maskpass_add_library(Portable FunctionEmitter.cpp Generator.cpp Portable.cpp
   DEPENDS MaskPassSharing)

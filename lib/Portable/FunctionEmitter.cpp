@@ -5,6 +5,7 @@
 /// re-associate a gadget, or merge or vectorise shares.
 
 #include "FunctionEmitter.h"
+#include "maskpass/Portable/Portable.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/InlineAsm.h"
@@ -34,8 +35,6 @@ private:
   Value *arithmetic(Op Code, Value *X, Value *Y);
   Value *access(const Inst &I);
   Value *call(const Inst &I);
-  Value *random();
-  Value *readRegister(uint32_t Address);
   BasicBlock *edge(const Edge &E);
   void terminate(const Block &From);
 
@@ -195,27 +194,6 @@ Value *FunctionEmitter::call(const Inst &I) {
   return nullptr;
 }
 
-Value *FunctionEmitter::readRegister(uint32_t Address) {
-  return B.CreateAlignedLoad(
-      Word, B.CreateIntToPtr(B.getInt32(Address), B.getPtrTy()), Align(4),
-      /*isVolatile=*/true);
-}
-
-Value *FunctionEmitter::random() {
-  const Settings &S = P.Options;
-  if (S.Rng == RngKind::Call)
-    return B.CreateCall(FunctionType::get(Word, false), Parts.Generator);
-  if (S.Rng == RngKind::Polling) {
-    BasicBlock *Wait = newBlock(), *Ready = newBlock();
-    B.CreateBr(Wait);
-    B.SetInsertPoint(Wait);
-    Value *Bits = B.CreateAnd(readRegister(S.RngStatus), S.RngReady);
-    B.CreateCondBr(B.CreateICmpEQ(Bits, B.getInt32(S.RngReady)), Ready, Wait);
-    B.SetInsertPoint(Ready);
-  }
-  return readRegister(S.RngData);
-}
-
 Value *FunctionEmitter::compute(const Inst &I) {
   switch (I.Code) {
   case Op::Not:
@@ -241,7 +219,7 @@ Value *FunctionEmitter::compute(const Inst &I) {
   case Op::CallPlain:
     return call(I);
   case Op::Random:
-    return random();
+    return emitRandomWord(B, P.Options);
   default: {
     Value *X = get(I.Args[0]);
     return arithmetic(I.Code, X, get(I.Args[1]));

@@ -16,8 +16,6 @@ struct ModuleParts {
   /// Each takes one more parameter: where to note the lowest stack address.
   std::vector<llvm::Function *> Functions;
   std::vector<llvm::Constant *> Symbols, Tables;
-  /// mask_random, if the generator is a call.
-  llvm::Constant *Generator = nullptr;
 };
 
 /// Fills in the body of Parts.Functions[Index].

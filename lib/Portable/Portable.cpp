@@ -149,10 +149,6 @@ Expected<llvm::Function *> emitPortable(Program &P, Module &M,
   }
   for (const Table &T : P.Tables)
     Parts.Tables.push_back(emitTable(T, M, P.Functions[0].Name + ".table"));
-  if (P.Options.Rng == RngKind::Call)
-    Parts.Generator = cast<Constant>(
-        M.getOrInsertFunction("mask_random", Type::getInt32Ty(M.getContext()))
-            .getCallee());
   for (const Function &F : P.Functions)
     Parts.Functions.push_back(declare(P, F, M, Like));
   for (unsigned Index = 0; Index < P.Functions.size(); ++Index)

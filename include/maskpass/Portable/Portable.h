@@ -7,7 +7,9 @@
 
 namespace llvm {
 class Function;
+class IRBuilderBase;
 class Module;
+class Value;
 } // namespace llvm
 
 namespace maskpass {
@@ -17,6 +19,9 @@ namespace maskpass {
 /// take their target attributes from Like.
 llvm::Expected<llvm::Function *> emitPortable(Program &P, llvm::Module &M,
                                               const llvm::Function &Like);
+
+/// A word from the generator that S names. B may end in a new block.
+llvm::Value *emitRandomWord(llvm::IRBuilderBase &B, const Settings &S);
 
 } // namespace maskpass
 
