@@ -26,6 +26,7 @@ class Settings:
     scheme: str
     rng: str
     level: str
+    rotated: bool = False
 
     @staticmethod
     def drawn(seed: int) -> "Settings":
@@ -34,24 +35,29 @@ class Settings:
         order = choice([1, 1, 1, 1, 1, 1, 1, 2, 3, 4])
         scheme = choice(["isw"] * 4 + ["pini"])
         model, rng = choice(["value", "transition"]), choice(["fast", "fast", "call"])
-        return Settings(order, model, scheme, rng, choice(["O0", "O2", "Os"]))
+        level = choice(["O0", "O2", "Os"])
+        if order == 1:
+            scheme = choice([scheme] * 7 + ["toffoli"])
+        rotated = order <= 3 and choice([False] * 7 + [True])
+        return Settings(order, model, scheme, rng, level, rotated)
 
     @staticmethod
     def parse(text: str) -> "Settings":
-        order, *rest = text.split(",")
-        if len(rest) != 4 or rest[2] not in GENERATORS:
+        order, model, scheme, rng, level = text.removesuffix(",rotated").split(",")
+        if rng not in GENERATORS:
             raise ValueError(text)
-        return Settings(int(order), *rest)
+        return Settings(int(order), model, scheme, rng, level, text.endswith(",rotated"))
 
     def __str__(self) -> str:
-        return f"{self.order},{self.model},{self.scheme},{self.rng},{self.level}"
+        text = f"{self.order},{self.model},{self.scheme},{self.rng},{self.level}"
+        return text + ",rotated" * self.rotated
 
     def flags(self, emulated: bool) -> list[str]:
         flags = [f"-DMASK_ORDER={self.order}"]
         flags.append(f"-DMASK_SCHEME=MASK_SCHEME_{self.scheme.upper()}")
         if emulated:
             flags += [*M4, f"-DMASK_MODEL=MASK_MODEL_{self.model.upper()}"]
-            flags += GENERATORS[self.rng]
+            flags += [*GENERATORS[self.rng], f"-DMASK_ROTATE_SHARES={self.rotated:d}"]
         return flags
 
 

@@ -81,7 +81,7 @@ def parse_arguments() -> argparse.Namespace:
     add(
         "--settings",
         type=Settings.parse,
-        metavar="ORDER,MODEL,SCHEME,RNG,LEVEL",
+        metavar="ORDER,MODEL,SCHEME,RNG,LEVEL[,rotated]",
         help="such as 1,value,isw,fast,O2 (drawn for each batch)",
     )
     add("--reduce", action="store_true", help="shrink and print each failing program")

@@ -129,6 +129,7 @@ MEMORY = [
     "u32 = mask_refresh(u32) & u32;",
     "v32 = load_be(out + @28);",
     "{ uint32_t *p = $ ? &u32 : words + @3; *p ^= #; }",
+    "{ uint32_t *p = $ ? ctx->state : rec.key; p[@1] ^= #; }",
     "{ const uint8_t *p = $ ? in : bytes; u8 ^= p[@11]; }",
     "{ struct view w = {$ ? words : vault, @1}; w.at[0] = last_of(&w) ^ #; }",
     "for (uint8_t *p = bytes, *end = p + @12; p != end; ++p) *p ^= (uint8_t)#;",

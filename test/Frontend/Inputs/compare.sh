@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # compare.sh BUILD SOURCE SCRATCH [RUN...]: checks that the masked `kernel` of SOURCE computes what
-# the unmasked one does. A run is TARGET:LEVEL:ORDER, where TARGET is host or m4.
+# the unmasked one does. A run is TARGET:LEVEL:ORDER, where TARGET is host or m4. FLAGS holds
+# further settings, and STEP is the distance between the lengths tried.
 set -euo pipefail
 here=$(dirname "$0")
 root=$here/../../..
@@ -10,7 +11,8 @@ shift 3
 
 for run in "$@"; do
   IFS=: read -r target level order <<<"$run"
-  flags=(-I"$root/include" -DMASK_ORDER="$order")
+  read -ra flags <<<"${FLAGS:-}"
+  flags+=(-I"$root/include" -DMASK_ORDER="$order")
   link=()
   if [ "$target" = m4 ]; then
     flags+=(--target=thumbv7em-none-eabi -mcpu=cortex-m4 -ffreestanding)
