@@ -1,3 +1,4 @@
-maskpass_add_library(Gadgets Aging.cpp Gadget.cpp Polynomial.cpp Schemes.cpp Succession.cpp)
-maskpass_add_library(GadgetCheck Check.cpp Flawed.cpp
+maskpass_add_library(Gadgets Aging.cpp Frugal.cpp Gadget.cpp Polynomial.cpp Schemes.cpp
+  Succession.cpp)
+maskpass_add_library(GadgetCheck Bilinear.cpp Check.cpp Flawed.cpp
   DEPENDS MaskPassGadgets MaskPassSolver)

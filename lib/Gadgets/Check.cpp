@@ -7,6 +7,7 @@
 
 #include "maskpass/Gadgets/Check.h"
 #include "Polynomial.h"
+#include "maskpass/Gadgets/Bilinear.h"
 #include "maskpass/Solver/Solver.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -254,6 +255,16 @@ GadgetVerdict checkByCounting(const Gadget &G) {
   return {GadgetVerdict::Holds, {}, {}};
 }
 
+GadgetVerdict checkByEnumeration(const Gadget &G) {
+  GadgetVerdict Verdict = {GadgetVerdict::Holds, {}, {}};
+  for (unsigned Count = 1; Count < G.Shares && Verdict.Probes.empty(); ++Count)
+    forEachAttack(G, Count, [&](ArrayRef<WireId> Probes) {
+      Verdict = {GadgetVerdict::Fails, Probes.vec(), {}};
+      return false;
+    });
+  return Verdict;
+}
+
 void printAttack(raw_ostream &OS, const Gadget &G, const GadgetVerdict &V) {
   for (WireId Probe : V.Probes)
     OS << "    probe " << G.formula(Probe)
@@ -271,6 +282,8 @@ void printAttack(raw_ostream &OS, const Gadget &G, const GadgetVerdict &V) {
 GadgetVerdict checkGadget(const Gadget &G, Property Claim) {
   if (Claim == Property::Probing)
     return checkByCounting(G);
+  if (Claim == Property::FreeSni && G.Shares > 4 && isBilinear(G))
+    return checkByEnumeration(G);
   return multipliesRandoms(G) ? GadgetVerdict() : AttackSearch(G).run(Claim);
 }
 

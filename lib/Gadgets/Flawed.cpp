@@ -126,6 +126,8 @@ std::vector<FlawedGadget> flawedGadgets(unsigned Shares) {
     All.push_back({describeSlicedProduct(Shares), Property::Sni});
     All.push_back({bareUnmask(Shares), Property::Ni});
   }
+  if (Shares == 4)
+    All.push_back({describe(GadgetKind::Frugal, Shares), Property::FreeSni});
   return All;
 }
 

@@ -185,6 +185,8 @@ Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
     return unmask(Shares);
   case GadgetKind::Thrifty:
     return describeThrifty(Shares);
+  case GadgetKind::Frugal:
+    return describeFrugal(Shares);
   case GadgetKind::Toffoli:
     return describeToffoli(Shares);
   case GadgetKind::Opaque:
@@ -202,6 +204,8 @@ std::vector<Gadget> maskpass::allGadgets(unsigned Shares) {
         GadgetKind::Refresh, GadgetKind::Unmask, GadgetKind::Thrifty})
     All.push_back(describe(Kind, Shares));
   All.push_back(thenRefreshed(describeThrifty(Shares), refresh(Shares)));
+  if (hasFrugalProduct(Shares))
+    All.push_back(describeFrugal(Shares));
   if (Shares <= 3)
     All.push_back(describeToffoli(Shares));
   const Gadget Product = describeSlicedProduct(Shares);

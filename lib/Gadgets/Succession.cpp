@@ -13,8 +13,12 @@ static bool isWire(Exposure E) {
   return E.What == Exposure::Wire || E.What == Exposure::Random;
 }
 
+/// A frugal product is checked for probes on single wires and has none to
+/// spare, so its wires follow only public words.
 static bool isOpaque(Exposure E) {
-  return isWire(E) && kindOfGadget(E.Gadget) == GadgetKind::Opaque;
+  const GadgetKind Kind = kindOfGadget(E.Gadget);
+  return isWire(E) &&
+         (Kind == GadgetKind::Opaque || Kind == GadgetKind::Frugal);
 }
 
 static bool isAging(Exposure E) {

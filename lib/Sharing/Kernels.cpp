@@ -204,7 +204,7 @@ Function KernelWriter::run() {
   constexpr unsigned MaxStraightShares = 4;
   F.Name = P.Functions[0].Name + ".gadget" + std::to_string(Call.encode());
   ValueId Value = NoValue;
-  if (N <= MaxStraightShares) {
+  if (N <= MaxStraightShares || Call.Kind == GadgetKind::Frugal) {
     Value = straight();
   } else if (Operands.size() > 1) {
     Call.Kind == GadgetKind::Thrifty ? thrifty() : product();

@@ -1,7 +1,6 @@
 //===- Schemes.cpp - What each scheme supports ----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Schemes.h"
-#include "maskpass/Program/Builder.h"
 #include "maskpass/Sharing/Sharing.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -70,43 +69,6 @@ void useToffoliGates(Program &P, std::vector<FunctionPlan> &Plans) {
   if (Gates && P.Options.Order == 2)
     P.Remarks.push_back({0, "Toffoli gates on three shares are heuristic: they "
                             "have no proof beyond one S-box"});
-}
-
-void useThriftyProducts(Program &P) {
-  auto Randoms = [&](GadgetKind Kind) {
-    return describe(Kind, P.shares()).Randoms;
-  };
-  const unsigned Usual = Randoms(GadgetKind::Isw);
-  const unsigned Refresh = Randoms(GadgetKind::Refresh);
-  const unsigned Thrifty = Randoms(GadgetKind::Thrifty) + Refresh;
-  bool Used = false;
-  for (Function &F : P.Functions) {
-    Builder B(P, F);
-    for (B.Current = 0; B.Current < F.Blocks.size(); ++B.Current) {
-      for (ValueId V : std::exchange(F.Blocks[B.Current].Insts, {})) {
-        // An SNI product is PINI once an operand is refreshed.
-        const bool Pini = F[V].Imm == uint32_t(AndGadget::Pini);
-        if (F.isProduct(V) && F[V].Imm <= uint32_t(AndGadget::Pini) &&
-            Thrifty + (Pini ? Refresh : 0) < Usual) {
-          Inst Product = F[V];
-          B.Loc = Product.Loc;
-          Product.Imm = byGadget(GadgetKind::Thrifty);
-          if (Pini)
-            Product.Args[1] = B.refresh(Product.Args[1]);
-          const ValueId Unrefreshed = B.append(Product);
-          F[V].Code = Op::Refresh;
-          F[V].Imm = 0;
-          F[V].Args = {Unrefreshed};
-          Used = true;
-        }
-        F.Blocks[B.Current].Insts.push_back(V);
-      }
-    }
-  }
-  P.Remarks.push_back(
-      {0, Used ? "a refreshed product draws " + std::to_string(Thrifty) +
-                     " random words in place of " + std::to_string(Usual)
-               : "MASK_FEWER_RANDOMS changes nothing at this order"});
 }
 
 } // namespace maskpass

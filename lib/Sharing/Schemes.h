@@ -8,9 +8,9 @@
 
 namespace maskpass {
 
-/// Replaces each product by a thrifty one and its refreshes, if those draw
-/// fewer random words.
-void useThriftyProducts(Program &P);
+/// Replaces products by those that draw fewer random words, wherever the proof
+/// of the program carries over.
+void useFewerRandoms(Program &P);
 
 /// Replaces the products that have a pad, and notes the ages in Plans.
 void useToffoliGates(Program &P, std::vector<FunctionPlan> &Plans);

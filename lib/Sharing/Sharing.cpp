@@ -66,7 +66,7 @@ Error share(Program &P) {
   if (P.Options.Masking == Scheme::Sliced)
     return slice(P);
   if (P.Options.FewerRandoms)
-    useThriftyProducts(P);
+    useFewerRandoms(P);
   const uint32_t FirstRegion = unusedRegion(P);
   std::vector<FunctionPlan> Plans(P.Functions.size());
   if (P.Options.Masking == Scheme::Toffoli)

@@ -46,7 +46,7 @@ std::optional<Finding> excuse(const Request &Asked, const Report &Result) {
   if (Options.Tables != TableMethod::Bitslice)
     return undecided("the field gadgets of the table method '" +
                      nameOf(Options.Tables) + "' are not modelled");
-  if (Options.FewerRandoms && Options.shares() > MaxExactShares)
+  if (Options.FewerRandoms && Options.shares() >= MaxExactShares)
     return undecided("the gadgets of MASK_FEWER_RANDOMS are not modelled");
   return std::nullopt;
 }

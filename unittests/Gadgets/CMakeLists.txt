@@ -1,1 +1,1 @@
-maskpass_add_unittest(Gadgets GadgetTest.cpp DEPENDS MaskPassGadgetCheck)
+maskpass_add_unittest(Gadgets FrugalTest.cpp GadgetTest.cpp DEPENDS MaskPassGadgetCheck)

@@ -103,10 +103,10 @@ TEST(Sharing, KeepsValuesWithoutFusion) {
 }
 
 TEST(Sharing, KeepsValuesWithFewerRandoms) {
-  for (unsigned Order : {19, 20, 63}) {
+  for (unsigned Order : {3, 4, 5, 6, 7, 19, 20, 63}) {
     Settings Options = atOrder(Order);
     Options.FewerRandoms = true;
-    checkPrograms(Options, 3, 20);
+    checkPrograms(Options, Order < 8 ? 30 : 3, 20);
   }
 }
 

@@ -36,6 +36,9 @@ enum class GadgetKind : uint8_t {
   Recycle,
   /// No description: a share whose mask a Toffoli gate will use up.
   Aging,
+  /// A product on 4 to 8 shares with fewer randoms than ISW. It is free SNI,
+  /// but on 4 shares only SNI.
+  Frugal,
 };
 
 /// FreeSni is what the probing checker assumes, and implies Sni: k internal

@@ -4,6 +4,9 @@
 #define MASKPASS_GADGETS_SCHEMES_H
 #include "maskpass/Gadgets/Gadget.h"
 
+#include "llvm/ADT/ArrayRef.h"
+#include "llvm/ADT/StringRef.h"
+
 namespace maskpass {
 
 /// GadgetKind::Thrifty. A row takes two columns j and k = j - 1 at a time, and
@@ -12,6 +15,16 @@ Gadget describeThrifty(unsigned Shares);
 /// From (a_i, b_i, c_i, a_j, b_j, c_j, a_k, b_k, s_k) to (c_i, c_j), where the
 /// random s_k serves its whole column.
 Gadget describeThriftyStep();
+
+/// GadgetKind::Frugal.
+inline bool hasFrugalProduct(unsigned Shares) {
+  return Shares >= 4 && Shares <= 8;
+}
+Gadget describeFrugal(unsigned Shares);
+/// Gives the empty product G an output share for each row. A row such as
+/// "00 a (b 01 10)" is a sum from left to right, brackets first, in which "ij"
+/// is a_i b_j and a letter is a random.
+Gadget describeRows(Gadget G, llvm::ArrayRef<llvm::StringRef> Texts);
 
 /// GadgetKind::Toffoli.
 Gadget describeToffoli(unsigned Shares);

@@ -1,0 +1,123 @@
+//===- FewerRandoms.cpp - Products for a slow generator -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "Schemes.h"
+#include "maskpass/Gadgets/Schemes.h"
+#include "maskpass/Program/Builder.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace llvm;
+
+namespace maskpass {
+namespace {
+
+bool isProductBy(const Function &F, ValueId V, AndGadget Which) {
+  return F.isProduct(V) && F[V].Imm == uint32_t(Which);
+}
+
+/// For each value, the instruction that alone reads it: once, and in the same
+/// run of its block. NoValue for the others.
+std::vector<ValueId> soleReaders(const Function &F) {
+  const BitVector Escaping = escapingValues(F);
+  std::vector<ValueId> Readers(F.Values.size(), NoValue);
+  BitVector Read(F.Values.size());
+  for (const Block &B : F.Blocks) {
+    for (ValueId V : B.Insts) {
+      for (ValueId Arg : F[V].Args) {
+        Readers[Arg] = Read[Arg] || Escaping[Arg] ? NoValue : V;
+        Read.set(Arg);
+      }
+    }
+  }
+  return Readers;
+}
+
+/// The plain rule for SNI: V, mixed with no other secret, goes to one input of
+/// one gadget. Each probe then asks at most one share of it, and SNI supplies
+/// those without the operands, so the checker's proof needs no more of V.
+bool feedsOneGadget(const Function &F, ArrayRef<ValueId> Readers, ValueId V) {
+  auto IsSecret = [&](ValueId Arg) { return F[Arg].Secret; };
+  for (V = Readers[V]; V != NoValue; V = Readers[V]) {
+    if (gadgetFor(F, V))
+      return true;
+    if (!F[V].Secret || count_if(F[V].Args, IsSecret) != 1)
+      return false;
+  }
+  return false;
+}
+
+/// Returns how many products of F it replaced.
+unsigned useFrugalProducts(Function &F, bool IsFreeSni) {
+  const std::vector<ValueId> Readers = soleReaders(F);
+  unsigned Replaced = 0;
+  for (const Block &B : F.Blocks) {
+    for (ValueId V : B.Insts) {
+      if (isProductBy(F, V, AndGadget::Isw) &&
+          (IsFreeSni || feedsOneGadget(F, Readers, V))) {
+        F[V].Imm = byGadget(GadgetKind::Frugal);
+        ++Replaced;
+      }
+    }
+  }
+  return Replaced;
+}
+
+/// Likewise. The refresh after a thrifty product makes it free SNI, and one on
+/// an operand makes that PINI.
+unsigned useThriftyProducts(Program &P, Function &F, bool AlsoForPini) {
+  unsigned Replaced = 0;
+  Builder B(P, F);
+  for (B.Current = 0; B.Current < F.Blocks.size(); ++B.Current) {
+    for (ValueId V : std::exchange(F.Blocks[B.Current].Insts, {})) {
+      const bool Pini = AlsoForPini && isProductBy(F, V, AndGadget::Pini);
+      if (Pini || isProductBy(F, V, AndGadget::Isw)) {
+        Inst Product = F[V];
+        B.Loc = Product.Loc;
+        Product.Imm = byGadget(GadgetKind::Thrifty);
+        if (Pini)
+          Product.Args[1] = B.refresh(Product.Args[1]);
+        const ValueId Unrefreshed = B.append(Product);
+        F[V].Code = Op::Refresh;
+        F[V].Imm = 0;
+        F[V].Args = {Unrefreshed};
+        ++Replaced;
+      }
+      F.Blocks[B.Current].Insts.push_back(V);
+    }
+  }
+  return Replaced;
+}
+
+} // namespace
+
+void useFewerRandoms(Program &P) {
+  auto Randoms = [&](GadgetKind Kind) {
+    return describe(Kind, P.shares()).Randoms;
+  };
+  const bool Frugal = hasFrugalProduct(P.shares());
+  const unsigned Usual = Randoms(GadgetKind::Isw);
+  const unsigned Refresh = Randoms(GadgetKind::Refresh);
+  const unsigned Fewer = Frugal ? Randoms(GadgetKind::Frugal)
+                                : Randoms(GadgetKind::Thrifty) + Refresh;
+  if (Fewer >= Usual) {
+    P.Remarks.push_back(
+        {0, "MASK_FEWER_RANDOMS changes nothing at this order"});
+    return;
+  }
+  const bool IsFreeSni =
+      Frugal &&
+      is_contained(describeFrugal(P.shares()).Claims, Property::FreeSni);
+  unsigned Products = 0, Replaced = 0;
+  for (Function &F : P.Functions) {
+    for (const Block &B : F.Blocks)
+      Products += count_if(B.Insts, [&](ValueId V) { return F.isProduct(V); });
+    Replaced += Frugal ? useFrugalProducts(F, IsFreeSni)
+                       : useThriftyProducts(P, F, Fewer + Refresh < Usual);
+  }
+  P.Remarks.push_back({0, (Twine(Replaced) + " of the " + Twine(Products) +
+                           " products in the code draw " + Twine(Fewer) +
+                           " random words in place of " + Twine(Usual))
+                              .str()});
+}
+
+} // namespace maskpass
