@@ -59,28 +59,13 @@ static uint8_t encrypt(const uint8_t *plaintext) {
   return SERIAL_OK;
 }
 
-static const struct {
-  uint8_t letter, length;
-  uint8_t (*run)(const uint8_t *data);
-} commands[] = {{'s', MASK_PRNG_SEED_BYTES, set_seed},
-                {'m', 1, set_masks},
-                {'k', BLOCK, set_key},
-                {'p', BLOCK, encrypt}};
-
-static uint8_t serve_packet(void) {
-  struct serial_packet packet;
-  const enum serial_status status = serial_receive(&packet);
-  if (status != SERIAL_OK)
-    return (uint8_t)status;
-  for (size_t i = 0; i < sizeof commands / sizeof *commands; ++i)
-    if (commands[i].letter == packet.command)
-      return commands[i].length == packet.length ? commands[i].run(packet.data)
-                                                 : SERIAL_BAD_LENGTH;
-  return SERIAL_BAD_COMMAND;
-}
+static const struct serial_command commands[] = {
+    {'s', MASK_PRNG_SEED_BYTES, set_seed},
+    {'m', 1, set_masks},
+    {'k', BLOCK, set_key},
+    {'p', BLOCK, encrypt}};
 
 int main(void) {
   platform_start(serial_baud);
-  for (;;)
-    serial_acknowledge(serve_packet());
+  serial_serve(commands, sizeof commands / sizeof *commands);
 }

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-enum { SERIAL_MAX_DATA = 249 };
+enum { SERIAL_MAX_DATA = 249, SERIAL_MAX_COMMANDS = 32 };
 
 enum serial_status {
   SERIAL_OK,
@@ -24,9 +24,27 @@ struct serial_packet {
 /* The usual bit rate of this version of the protocol. */
 extern const uint32_t serial_baud;
 
+struct serial_command {
+  uint8_t letter, length;
+  /* Returns the status. */
+  uint8_t (*run)(const uint8_t *data);
+};
+
+/* Answers packets for ever: up to SERIAL_MAX_COMMANDS commands, and the
+ * protocol's own queries. */
+__attribute__((noreturn)) void
+serial_serve(const struct serial_command *commands, size_t count);
+void serial_send(uint8_t command, const uint8_t *data, size_t length);
+/* The rest is between simpleserial.c and the file of one version. */
+
 /* Waits for one packet, and returns what is wrong with it. */
 enum serial_status serial_receive(struct serial_packet *packet);
-void serial_send(uint8_t command, const uint8_t *data, size_t length);
+
+/* The status of the query that is named, or SERIAL_BAD_COMMAND. */
+uint8_t serial_answer_query(uint8_t letter,
+                            const struct serial_command *commands,
+                            size_t count);
+
 /* Ends the answer to every packet. */
 void serial_acknowledge(uint8_t status);
 

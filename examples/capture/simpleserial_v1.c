@@ -15,9 +15,10 @@ static int digit_value(uint8_t c) {
 }
 
 enum serial_status serial_receive(struct serial_packet *packet) {
+  /* A host that connects sends a run of 'x' with no newline. */
   do
     packet->command = platform_read();
-  while (ends_line(packet->command));
+  while (ends_line(packet->command) || packet->command == 'x');
 
   /* A bad line is read to its end too, so that the next starts clean. */
   enum serial_status status = SERIAL_OK;
@@ -45,6 +46,32 @@ void serial_send(uint8_t command, const uint8_t *data, size_t length) {
     platform_write(digits[data[i] & 15]);
   }
   platform_write('\n');
+}
+
+uint8_t serial_answer_query(uint8_t letter,
+                            const struct serial_command *commands,
+                            size_t count) {
+  enum { VERSION_1_1 = 1, QUERIES = 3 };
+  /* Each command's letter, length and flags. */
+  uint8_t list[3 * (QUERIES + SERIAL_MAX_COMMANDS)] = {'v', 0, 0,  'w',
+                                                       0,   0, 'y'};
+  const uint8_t total = (uint8_t)(QUERIES + count);
+  switch (letter) {
+  case 'v':
+    return VERSION_1_1; /* In the place of the status. */
+  case 'w':
+    for (size_t i = 0; i < count; ++i) {
+      list[3 * (QUERIES + i)] = commands[i].letter;
+      list[3 * (QUERIES + i) + 1] = commands[i].length;
+    }
+    serial_send('r', list, 3 * (size_t)total);
+    return SERIAL_OK;
+  case 'y':
+    serial_send('r', &total, 1);
+    return SERIAL_OK;
+  default:
+    return SERIAL_BAD_COMMAND;
+  }
 }
 
 void serial_acknowledge(uint8_t status) { serial_send('z', &status, 1); }

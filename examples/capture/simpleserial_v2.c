@@ -53,6 +53,13 @@ static void write_frame(const uint8_t *frame, size_t size) {
   platform_write(0);
 }
 
+/* ChipWhisperer's library sends 'p' and 'k' as two subcommands of command 1. */
+static uint8_t letter_of(uint8_t command, uint8_t subcommand) {
+  if (command == 1 && subcommand == 1)
+    return 'p';
+  return command == 1 && subcommand == 2 ? 'k' : command;
+}
+
 enum serial_status serial_receive(struct serial_packet *packet) {
   uint8_t frame[MAX_FRAME];
   size_t size;
@@ -64,7 +71,7 @@ enum serial_status serial_receive(struct serial_packet *packet) {
   if (frame[size - 1] != crc_of(frame, size - 1))
     return SERIAL_BAD_CRC;
 
-  packet->command = frame[0];
+  packet->command = letter_of(frame[0], frame[1]);
   packet->length = frame[2];
   for (size_t i = 0; i < packet->length; ++i)
     packet->data[i] = frame[HEADER + i];
@@ -79,6 +86,25 @@ void serial_send(uint8_t command, const uint8_t *data, size_t length) {
     frame[2 + i] = data[i];
   frame[2 + length] = crc_of(frame, 2 + length);
   write_frame(frame, 2 + length + 1);
+}
+
+uint8_t serial_answer_query(uint8_t letter,
+                            const struct serial_command *commands,
+                            size_t count) {
+  enum { VERSION_2_1 = 3, QUERIES = 2 };
+  uint8_t letters[QUERIES + SERIAL_MAX_COMMANDS] = {'v', 'w'};
+  switch (letter) {
+  case 'v':
+    serial_send('r', (const uint8_t[]){VERSION_2_1}, 1);
+    return SERIAL_OK;
+  case 'w':
+    for (size_t i = 0; i < count; ++i)
+      letters[QUERIES + i] = commands[i].letter;
+    serial_send('r', letters, QUERIES + count);
+    return SERIAL_OK;
+  default:
+    return SERIAL_BAD_COMMAND;
+  }
 }
 
 void serial_acknowledge(uint8_t status) { serial_send('e', &status, 1); }

@@ -11,6 +11,9 @@ import time
 import pytest
 
 ALL_RIGHT = "known answer: ok\ndecryption: ok\nforgery refused: ok\n"
+KEY = bytes(range(16))  # FIPS 197, appendix C.1.
+PLAINTEXT = bytes.fromhex("00112233445566778899aabbccddeeff")
+CIPHERTEXT = bytes.fromhex("69c4e0d86a7b0430d8cdb78070b4c55a")
 
 
 @pytest.fixture(scope="module")
@@ -114,7 +117,7 @@ class Target:
         deadline = time.monotonic() + 120
         while not select.select([self.line], [], [], 0.2)[0]:
             assert time.monotonic() < deadline
-            self.line.sendall(self.request("x", b""))
+            self.line.sendall(self.request("q", b""))
         self.line.sendall(self.request("p", bytes(16)))
         seen = b""
         while not seen.endswith(self.acknowledgement(0x11)):
@@ -150,30 +153,49 @@ def target(request, capture, tmp_path):
 
 
 def test_capture_target(target, tmp_path):
-    key = bytes(range(16))  # FIPS 197, appendix C.1.
-    plaintext = bytes.fromhex("00112233445566778899aabbccddeeff")
-    ciphertext = bytes.fromhex("69c4e0d86a7b0430d8cdb78070b4c55a")
-
-    target.send("k", key, status=0x10)
+    target.send("k", KEY, status=0x10)
     target.send("s", os.urandom(32))
     for masks in (b"\1", b"\0"):
         target.send("m", masks)
-        target.send("k", key)
-        target.send("p", plaintext, reply=ciphertext)
+        target.send("k", KEY)
+        target.send("p", PLAINTEXT, reply=CIPHERTEXT)
 
     target.send("q", b"", status=1)
-    target.send("p", plaintext[:15], status=4)
+    target.send("p", PLAINTEXT[:15], status=4)
     if target.version == "v1":
         target.exchange(b"pzz\r\n", status=5)
         target.exchange(b"p" + b"11" * 300 + b"\n", status=4)
     else:
         target.exchange(
-            target.request("p", plaintext).replace(b"\x33", b"\x34"), status=2
+            target.request("p", PLAINTEXT).replace(b"\x33", b"\x34"), status=2
         )
         target.exchange(b"\x09ab\0", status=5)
         target.exchange(b"\x02a" * 300 + b"\0", status=4)
-    target.send("p", plaintext, reply=ciphertext)
+    target.send("p", PLAINTEXT, reply=CIPHERTEXT)
 
     log = (tmp_path / "devices.log").read_text()
     pin = re.findall(r"GPIOA: .* write .*offset 0x0*18, value 0x(\w+)", log)
     assert [int(value, 16) for value in pin] == [1 << 12, 1 << 28] * 3
+
+
+def test_capture_target_answers_the_protocols_queries(target):
+    if target.version == "v1":
+        target.send("v", b"", status=1)
+        target.send("y", b"", reply=b"\7")
+        listed = b"v\0\0w\0\0y\0\0s\x20\0m\1\0k\x10\0p\x10\0"
+        target.send("w", b"", reply=listed)
+    else:
+        target.send("v", b"", reply=b"\3")
+        target.send("w", b"", reply=b"vwsmkp")
+        target.send("y", b"", status=1)
+
+
+def test_capture_target_understands_chipwhisperers_library(target):
+    seed = target.request("s", os.urandom(32))
+    if target.version == "v1":
+        target.exchange(b"x" * 24 + seed)
+        return
+    target.exchange(bytes(10) + seed)
+    target.exchange(frame(b"\1\2\x10" + KEY))
+    target.exchange(frame(b"\1\1\x10" + PLAINTEXT), reply=CIPHERTEXT)
+    target.exchange(frame(b"\1\3\x10" + KEY), status=1)
