@@ -3,6 +3,7 @@
 import csv
 import json
 import lzma
+import shutil
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 
@@ -72,6 +73,22 @@ def test_cache_is_read_and_keyed_by_model(tmp_path):
     assert mask_check(BROKEN, "--model=bit", "--cache", tmp_path)["verdict"] == "secure"
     assert entry.stat().st_ino == inode, "a hit must not write the entry again"
     assert mask_check(BROKEN, "--cache", tmp_path)["verdict"] == "attack"
+
+
+def test_a_cache_of_format_1_serves_its_release_and_harms_no_other(root, tmp_path):
+    """Never write Inputs/cache-v1 again."""
+    cache = shutil.copytree(root / "test/Probing/Inputs/cache-v1", tmp_path / "cache")
+
+    def entries():
+        return {(path, path.stat().st_ino) for path in cache.iterdir()}
+
+    before = entries()
+    for option in ("--fix", "--model=bit"):
+        assert mask_check(BROKEN, option, "--cache", cache) == mask_check(
+            BROKEN, option
+        )
+    version = subprocess.check_output(["mask-check", "--version"], text=True).split()[1]
+    assert entries() == before if version == "0.1.0" else entries() > before
 
 
 def test_damaged_entries_are_ignored(tmp_path):

@@ -93,7 +93,7 @@ class Reader:
                 raise ValueError("it has another format")
             if header["version"] != VERSION:
                 raise InputError(
-                    f"{path} has format version {header['version']};"
+                    f"{path} has format version {header['version']!r};"
                     f" this mask-assess reads {VERSION}"
                 )
             design = Design(**header["design"])

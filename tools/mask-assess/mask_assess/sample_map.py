@@ -45,8 +45,9 @@ class SampleMap:
         try:
             self._load(json.loads(path.read_bytes()))
         except (ValueError, LookupError, TypeError, ArithmeticError) as error:
+            cause = f"it lacks {error}" if isinstance(error, KeyError) else error
             raise InputError(
-                f"{path} is not a sample map from mask-sim, or is damaged: {error}"
+                f"{path} is not a sample map from mask-sim, or is damaged: {cause}"
             ) from None
 
     def _load(self, fields: dict[str, Any]) -> None:
@@ -54,7 +55,7 @@ class SampleMap:
             raise ValueError("it has another format")
         if fields["version"] != VERSION:
             raise InputError(
-                f"{self.path} has format version {fields['version']};"
+                f"{self.path} has format version {fields['version']!r};"
                 f" this mask-assess reads {VERSION}"
             )
         self.model = str(fields["model"])
