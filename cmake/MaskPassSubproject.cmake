@@ -28,11 +28,18 @@ string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 execute_process(
   COMMAND ${host_cmake} -S "${PROJECT_SOURCE_DIR}" -B "${MASKPASS_HOST_BUILD_DIR}"
           -G "${generator}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
-          "-DLLVM_DIR=${cmakedir}" -DMASKPASS_BUILD_TESTS=OFF ${MASKPASS_HOST_CMAKE_ARGS}
+          "-DLLVM_DIR=${cmakedir}" -DMASKPASS_BUILD_TESTS=OFF -DMASKPASS_BUILD_SIM=OFF
+          ${MASKPASS_HOST_CMAKE_ARGS}
   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 
+# A nested make gets none of the outer one's jobs.
+set(parallel)
+if(NOT DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
+  cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
+  set(parallel --parallel ${cores})
+endif()
 add_custom_target(MaskPassHost
-  COMMAND ${host_cmake} --build "${MASKPASS_HOST_BUILD_DIR}"
+  COMMAND ${host_cmake} --build "${MASKPASS_HOST_BUILD_DIR}" ${parallel}
           --target MaskPass mask-cc mask-verify
   BYPRODUCTS "${MASKPASS_HOST_BUILD_DIR}/libMaskPass.so" "${MASKPASS_HOST_BUILD_DIR}/bin/mask-cc"
   COMMENT "Building the MaskPass plugin for the host" USES_TERMINAL VERBATIM)

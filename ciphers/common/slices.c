@@ -39,6 +39,9 @@ static void to_blocks(uint8_t *blocks, const slice *slices, size_t words,
   }
 }
 
+/* These have no drop-in, so the header declares only their entries. */
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 MASKED void maskpass_slice_le(MASK_SECRET slice *slices,
                               MASK_SECRET const uint8_t *blocks, size_t words) {
   to_slices(slices, blocks, words, LITTLE);

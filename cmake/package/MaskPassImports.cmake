@@ -34,7 +34,8 @@ function(_maskpass_import)
   target_sources(MaskPass::Board INTERFACE ${sources})
   target_include_directories(MaskPass::Board INTERFACE "${board}")
   target_compile_options(MaskPass::Board INTERFACE -ffreestanding)
-  target_link_options(MaskPass::Board INTERFACE -nostdlib "-T${board}/link.ld")
+  target_link_options(MaskPass::Board INTERFACE
+    $<IF:$<C_COMPILER_ID:GNU>,-nostartfiles,-nostdlib> "-T${board}/link.ld")
 
   set(MaskPass_CIPHERS_DIR "${share}/ciphers" CACHE INTERNAL "")
 endfunction()

@@ -2,6 +2,8 @@
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 #include "board.h"
 
+#pragma GCC diagnostic ignored "-Wmissing-prototypes"
+
 /* All are weak, so that firmware may bring its own. Volatile accesses keep the
  * compiler from turning a loop back into a call of the routine itself. */
 #define WEAK __attribute__((weak, used))

@@ -92,6 +92,7 @@ def test_fetch_content_builds_the_plugin_inside_a_cross_build(
     )
     project.check()
     assert "simon.c" not in project.build()
+    assert "UNICORN" not in (fetched / "build" / "CMakeCache.txt").read_text()
 
 
 def test_presets_are_valid(root, run):

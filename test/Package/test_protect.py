@@ -43,6 +43,13 @@ def test_settings_reach_the_plugin(project, run, prefix):
     assert "value" in run(prefix / "bin" / "mask-verify", masked)
 
 
+def test_fewer_randoms(project):
+    with (project.source / "mix.c").open("a") as file:
+        file.write('_Static_assert(MASK_FEWER_RANDOMS, "");\n')
+    project.configure(PROTECT.format("FEWER_RANDOMS"))
+    project.check()
+
+
 def test_flags_set_later_and_per_language_reach_the_masked_files(project):
     with (project.source / "mix.c").open("a") as file:
         file.write('#include "late.h"\n_Static_assert(LATE + FOR_C == 3, "");\n')
@@ -63,6 +70,64 @@ def test_a_library_hands_its_order_to_its_users(project):
         "target_link_libraries(firmware PRIVATE simon)"
     )
     project.check(order=2)
+
+
+def test_a_generated_source(project):
+    project.configure(
+        "add_custom_command(OUTPUT made.c VERBATIM\n"
+        '  COMMAND ${CMAKE_COMMAND} -E copy "${PROJECT_SOURCE_DIR}/mix.c" made.c)\n'
+        "target_include_directories(firmware PRIVATE .)\n"
+        "maskpass_protect(firmware SOURCES simon.c made.c)"
+    )
+    project.check()
+
+
+def test_two_bitsliced_ciphers_in_one_firmware(project, run):
+    (project.source / "main.c").write_text(
+        "#include <maskpass/ciphers/clyde.h>\n"
+        "#include <maskpass/ciphers/subterranean.h>\n"
+        "static _Alignas(4) maskpass_lanes s[MASK_SHARES][288], in[MASK_SHARES][32];\n"
+        "int main(void) {\n"
+        "  MASK_ENTRY(maskpass_slice_le)(s[0], sizeof s[0], in[0], sizeof in[0], 1);\n"
+        "  maskpass_subterranean_blank_bitsliced(s[0]);\n"
+        "  maskpass_clyde128_encrypt_bitsliced(s[0], s[0] + 128, s[1]);\n"
+        "  return 0;\n"
+        "}\n"
+    )
+    project.configure(
+        "maskpass_add_cipher(first subterranean LANES 8)\n"
+        "maskpass_add_cipher(second clyde SLICING bit LANES 8)\n"
+        "target_link_libraries(firmware PRIVATE first second)",
+        "-DCMAKE_C_FLAGS_DEBUG=-Werror -Wmissing-prototypes",
+        "-DCMAKE_BUILD_TYPE=Debug",
+    )
+    project.build()
+    run("mask-sim", project.binary / "firmware")
+
+
+@pytest.mark.parametrize("toolchain", ["cortex-m4-clang", "cortex-m4-gcc"])
+def test_the_board_has_the_c_library(project, run, toolchain):
+    (project.source / "main.c").write_text(
+        '#include <string.h>\nvolatile float x = 2;\nchar text[] = "four";\n'
+        "int main(void) { return x * x != strlen(text); }\n"
+    )
+    project.configure("", toolchain=toolchain)
+    project.build()
+    run("mask-sim", project.binary / "firmware")
+
+
+def test_the_generator_leaves_a_reserved_r9_alone(project, run):
+    def uses_r9(options):
+        body = (
+            PROTECT.format("") + f"\ntarget_compile_options(firmware PRIVATE {options})"
+        )
+        project.configure(body)
+        project.build()
+        (generator,) = project.binary.rglob("prng.c.obj")
+        return " r9," in run("llvm-objdump", "-d", generator).replace("\t", " ")
+
+    assert uses_r9("-O1")
+    assert not uses_r9("-O1 -ffixed-r9")
 
 
 @pytest.mark.parametrize("generator", ["Ninja", "Unix Makefiles"])
@@ -113,6 +178,7 @@ def test_a_marked_file_that_is_not_protected_does_not_build(project, toolchain):
         (PROTECT.format("RNG data"), "must be one of call, fast, polling"),
         (PROTECT.format("FIELD slow"), "binary_table"),
         (PROTECT.format("ORDER 1 ODER 2"), "unknown argument 'ODER'"),
+        ("maskpass_add_cipher(aes aes ODER 2)", "unknown argument 'ODER'"),
         ("maskpass_protect(firmware ORDER 1)", "name the files to mask"),
         ("maskpass_protect(other SOURCES simon.c)", "no such target"),
         (PROTECT.format("") + "\n" + PROTECT.format(""), "protected already"),
