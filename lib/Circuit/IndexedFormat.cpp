@@ -1,5 +1,4 @@
-//===- IndexedFormat.cpp - Reads tightPROVE's format, where lines name values
-//-===//
+//===- IndexedFormat.cpp - Reads tightPROVE's numbered lines --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Statements.h"

@@ -1,5 +1,4 @@
-//===- NamedFormat.cpp - Reads the format of tightPROVE+, where values have
-// names -===//
+//===- NamedFormat.cpp - Reads the named values of tightPROVE+ ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Each statement gives one gate. Bits that carry no mask are followed
 /// through the linear gates, since an AND with a constant is no product.

@@ -99,9 +99,8 @@ bool Statements::next() {
 }
 
 Error Statements::error(const Twine &Cause) const {
-  return createStringError(inconvertibleErrorCode(),
-                           FileName + ":" + Twine(std::max(Line, 1u)) + ": " +
-                               Cause);
+  return createStringError(FileName + ":" + Twine(std::max(Line, 1u)) + ": " +
+                           Cause);
 }
 
 Error Statements::tooManyGates(const CircuitLimits &Limits) const {

@@ -1,5 +1,4 @@
-//===- Optimizer.cpp - The cheapest choice that remedies the known attacks
-//-===//
+//===- Optimizer.cpp - The cheapest remedy for the known attacks ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Optimizer.h"

@@ -149,15 +149,6 @@ Formula Solver::parity(ArrayRef<Formula> Terms) {
   return differ(Left, parity(Terms.drop_front(Terms.size() / 2)));
 }
 
-Formula Solver::select(Formula Test, Formula IfTrue, Formula IfFalse) {
-  if (Test == True || IfTrue == IfFalse)
-    return IfTrue;
-  if (Test == False)
-    return IfFalse;
-  return Z->keep(Z3_mk_ite(Z->Context, Z->Nodes[Test.Id], Z->Nodes[IfTrue.Id],
-                           Z->Nodes[IfFalse.Id]));
-}
-
 Formula Solver::atMost(ArrayRef<Formula> Terms, unsigned Count) {
   if (Count >= Terms.size())
     return True;
@@ -170,15 +161,6 @@ Formula Solver::atLeast(ArrayRef<Formula> Terms, unsigned Count) {
     return constant(Count == 0);
   return Z->keep(
       Z3_mk_atleast(Z->Context, Terms.size(), Z->nodes(Terms).data(), Count));
-}
-
-Formula Solver::weighsAtMost(ArrayRef<Formula> Terms, ArrayRef<int> Weights,
-                             int Bound) {
-  assert(Terms.size() == Weights.size());
-  if (Terms.empty())
-    return constant(Bound >= 0);
-  return Z->keep(Z3_mk_pble(Z->Context, Terms.size(), Z->nodes(Terms).data(),
-                            Weights.data(), Bound));
 }
 
 void Solver::require(Formula A) {
@@ -234,7 +216,3 @@ std::vector<Formula> Solver::conflict() {
   Z3_ast_vector_dec_ref(Z->Context, Core);
   return Result;
 }
-
-uint64_t Solver::spent() const { return Z->Spent; }
-
-void Solver::setLimit(uint64_t Limit) { Z->Limit = Limit; }

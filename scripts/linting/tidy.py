@@ -22,7 +22,6 @@ FIRMWARE_FLAGS = [
     "-ffreestanding",
     "-Wall",
     "-Iinclude",
-    "-Iruntime/include",
 ]
 
 

@@ -34,7 +34,7 @@ TEST(Solver, CountsAndTakesParitiesIncrementally) {
   S.require(S.atMost(X, 2));
   EXPECT_EQ(S.check(), Answer::Unsat);
   S.pop();
-  S.require(S.weighsAtMost(X, {5, 2, 4}, 3));
+  S.require(S.negate(S.either(X[0], X[2])));
   ASSERT_EQ(S.check(), Answer::Sat);
   EXPECT_TRUE(!S.value(X[0]) && S.value(X[1]) && !S.value(X[2]));
 }
@@ -50,16 +50,13 @@ TEST(Solver, NamesConflictingAssumptions) {
   EXPECT_EQ(S.check({C, A}), Answer::Sat);
 }
 
-TEST(Solver, GivesUpAtTheSamePointEachTime) {
-  uint64_t Spent[2];
-  for (uint64_t &Steps : Spent) {
-    Solver S(100'000);
-    requirePigeons(S, 14);
-    EXPECT_EQ(S.check(), Answer::Unknown);
-    Steps = S.spent();
-  }
-  EXPECT_GE(Spent[0], 100'000u);
-  EXPECT_EQ(Spent[0], Spent[1]);
+TEST(Solver, StaysUndecidedOnceItsStepsAreSpent) {
+  Solver S(100'000);
+  S.push();
+  requirePigeons(S, 14);
+  EXPECT_EQ(S.check(), Answer::Unknown);
+  S.pop();
+  EXPECT_EQ(S.check(), Answer::Unknown);
 }
 
 } // namespace

@@ -46,13 +46,9 @@ public:
   Formula differ(Formula A, Formula B);
   Formula same(Formula A, Formula B) { return negate(differ(A, B)); }
   Formula implies(Formula A, Formula B) { return either(negate(A), B); }
-  Formula select(Formula Test, Formula IfTrue, Formula IfFalse);
 
   Formula atMost(llvm::ArrayRef<Formula> Terms, unsigned Count);
   Formula atLeast(llvm::ArrayRef<Formula> Terms, unsigned Count);
-  /// The weights of the true terms add up to Bound or less.
-  Formula weighsAtMost(llvm::ArrayRef<Formula> Terms,
-                       llvm::ArrayRef<int> Weights, int Bound);
 
   void require(Formula A);
   /// pop() drops what was required since the matching push().
@@ -65,10 +61,6 @@ public:
   bool value(Formula A);
   /// After Unsat: assumptions that cannot hold together.
   std::vector<Formula> conflict();
-
-  /// Steps taken so far, and a new limit on their total.
-  uint64_t spent() const;
-  void setLimit(uint64_t Limit);
 
 private:
   struct State;

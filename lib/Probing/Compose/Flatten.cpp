@@ -1,6 +1,7 @@
 //===- Flatten.cpp - Unrolls a legal program into a circuit ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "GateWriter.h"
 #include "Memory.h"
 
 #include <deque>
@@ -79,7 +80,8 @@ struct Context {
 class Path {
 public:
   Path(Context &X, ArrayRef<ObjectId> Over, OverlapLog &Log)
-      : X(X), Flat(X.Flat), C(X.Flat.Gates), Mem(X.P, Over, X.Flat, Log) {
+      : X(X), Flat(X.Flat), C(X.Flat.Gates), Out(X.Flat),
+        Mem(X.P, Over, X.Flat, Log) {
     enter(0, 0);
     for (auto [Id, Param] : enumerate(X.P.Interface.Parameters))
       if (Param.What == Parameter::Secret ||
@@ -119,6 +121,7 @@ private:
   void enter(unsigned Index, uint32_t Call) {
     const Function &F = X.P.Functions[Index];
     X.Instructions += F.Values.size() / 16;
+    Out.Call = Call;
     Stack.push_back(
         {Index, Call, Mem.enter(F), std::vector<Word>(F.Values.size())});
   }
@@ -137,34 +140,6 @@ private:
     default:
       return top().Values[V];
     }
-  }
-
-  /// Brings the lists by gate up to date.
-  void coverGates() {
-    Flat.CallOfGate.resize(C.size(), top().Call);
-    Flat.Tied.SiteOfUse.resize(useOf(C.size(), 0), Choices::None);
-  }
-
-  /// Records that the newest gate reads at Site, and gives that gate.
-  WireId reads(unsigned Side, uint32_t Site) {
-    coverGates();
-    Flat.Tied.SiteOfUse[useOf(C.size() - 1, Side)] = Site;
-    return C.size() - 1;
-  }
-
-  /// A gate for what Site reads, secret or not.
-  WireId copyOf(Word Value, uint32_t Site) {
-    if (Value.What != Word::Secret)
-      return C.publicValue();
-    C.copy(Value.Bits);
-    return reads(0, Site);
-  }
-
-  /// The newest gate, as the result of a run of Id.
-  Word finish(InstId Id) {
-    coverGates();
-    ++Flat.Runs[Id];
-    return {Word::Secret, C.size() - 1, 0};
   }
 
   Error step(ValueId V) {
@@ -188,10 +163,10 @@ private:
       Result = evaluatePublic(I.Code, Args[0], Args[1], Args[2]);
       return Error::success();
     }
-    if (!addGates(I, Args, X.ArgumentSites[C.Origin]))
+    if (!Out.add(I, Args, X.ArgumentSites[C.Origin]))
       return make_error<MaskError>(I.Loc, "'" + nameOf(I.Code) +
                                               "' on a secret has no gate");
-    Word Wire = finish(C.Origin);
+    Word Wire = Out.finish(C.Origin);
     Result = I.Secret ? Wire : Word();
     return Error::success();
   }
@@ -223,7 +198,7 @@ private:
     if (!Mem.holdsShares(At, I.Mem))
       return unknownAddress(I);
     Mem.loadShares(At, I.Mem);
-    Result = finish(C.Origin);
+    Result = Out.finish(C.Origin);
     return Error::success();
   }
 
@@ -231,101 +206,15 @@ private:
     Word At = offsetBy(Args[1], I.Imm);
     if (I.Args.size() == 2) {
       Mem.storePublic(At, I.Mem, Args[0]);
-      coverGates();
+      Out.cover();
       return Error::success();
     }
     if (!Mem.holdsShares(At, I.Mem))
       return unknownAddress(I);
-    Mem.storeShares(At, I.Mem, copyOf(Args[0], X.ArgumentSites[C.Origin]),
+    Mem.storeShares(At, I.Mem, Out.copyOf(Args[0], X.ArgumentSites[C.Origin]),
                     Args[0].What == Word::Secret ? Word() : Args[0]);
-    finish(C.Origin);
+    Out.finish(C.Origin);
     return Error::success();
-  }
-
-  bool addGates(const Inst &I, const Word *Args, uint32_t Site) {
-    switch (I.Code) {
-    case Op::Share:
-    case Op::Not:
-      copyOf(Args[0], Site);
-      return true;
-    case Op::Refresh:
-    case Op::Declassify:
-      ++Counts.Refreshes;
-      C.refresh(copyOf(Args[0], Site));
-      return true;
-    case Op::Field: // CPRR is SNI, and a probe in it sees at most one share.
-      if (I.Args.size() == 1)
-        C.refresh(copyOf(Args[0], Site));
-      else
-        addBitwise(I, Args, Site);
-      return Args[0].What == Word::Secret &&
-             Args[I.Args.size() - 1].What == Word::Secret;
-    case Op::Xor:
-    case Op::And:
-      addBitwise(I, Args, Site);
-      return true;
-    case Op::Select:
-      addSelect(Args, Site);
-      return Args[0].What != Word::Secret;
-    case Op::Shl:
-    case Op::LShr:
-    case Op::AShr:
-    case Op::RotR:
-    case Op::ByteSwap:
-      if (Args[0].What != Word::Secret || Args[1].What == Word::Secret)
-        return false;
-      addMove(I.Code, Args[0].Bits, Args[1]);
-      reads(0, Site);
-      return true;
-    default:
-      return false;
-    }
-  }
-
-  void addBitwise(const Inst &I, const Word *Args, uint32_t Site) {
-    unsigned First = Args[0].What != Word::Secret;
-    Word A = Args[First], B = Args[1 - First];
-    if (B.What == Word::Secret) {
-      bool Pini = gadgetOf(I) == AndGadget::Pini;
-      ++(I.Code == Op::Xor ? Counts.Xors : Counts.Products);
-      C.add(I.Code == Op::Xor ? Gate::Xor
-            : Pini            ? Gate::PiniProduct
-                              : Gate::Product,
-            A.Bits, B.Bits);
-      reads(0, Site);
-      reads(1, Site + 1);
-    } else if (I.Code == Op::Xor || A.What != Word::Secret) {
-      copyOf(A, Site + First);
-    } else {
-      B.What == Word::Known ? C.mask(A.Bits, B.Bits)
-                            : C.add(Gate::Mask, A.Bits);
-      reads(0, Site + First);
-    }
-  }
-
-  void addSelect(const Word *Args, uint32_t Site) {
-    if (Args[0].What == Word::Known) {
-      unsigned Chosen = Args[0].Bits ? 1 : 2;
-      copyOf(Args[Chosen], Site + Chosen);
-      return;
-    }
-    WireId A = copyOf(Args[1], Site + 1), B = copyOf(Args[2], Site + 2);
-    C.bitXor(A, C.add(Gate::Mask, C.bitXor(A, B)));
-  }
-
-  WireId addMove(Op Code, WireId A, Word Amount) {
-    if (Code == Op::ByteSwap) {
-      BitMap From{};
-      for (int Bit = 0; Bit < 32; ++Bit)
-        From[Bit] = Bit ^ 24;
-      return C.move(A, From);
-    }
-    if (Amount.What != Word::Known || Amount.Bits >= 32)
-      return C.add(Gate::Mix, A);
-    return Code == Op::Shl    ? C.shiftLeft(A, Amount.Bits)
-           : Code == Op::LShr ? C.shiftRight(A, Amount.Bits)
-           : Code == Op::AShr ? C.shiftRightSigned(A, Amount.Bits)
-                              : C.rotateRight(A, Amount.Bits);
   }
 
   void follow(unsigned EdgeIndex) {
@@ -340,8 +229,8 @@ private:
     for (auto [K, Param] : enumerate(block().Params)) {
       if (function()[Param].Secret) {
         C.Origin = idOf(Param);
-        copyOf(Args[K], Site + K);
-        Args[K] = finish(C.Origin);
+        Out.copyOf(Args[K], Site + K);
+        Args[K] = Out.finish(C.Origin);
       }
       top().Values[Param] = Args[K];
     }
@@ -377,14 +266,16 @@ private:
   void leaveFunction() {
     Word Result = block().Value == NoValue ? Word() : valueOf(block().Value);
     if (Stack.size() == 1) {
-      Counts.Return = top().Block;
-      Mem.listOutputs(Counts);
-      Flat.Endings.push_back(std::move(Counts));
+      Out.Counts.Return = top().Block;
+      Mem.listOutputs(Out.Counts);
+      Flat.Endings.push_back(std::move(Out.Counts));
     }
     Mem.leave(top().FirstSlot);
     Stack.pop_back();
-    if (!Stack.empty())
-      top().Values[block().Insts[top().Next - 1]] = Result;
+    if (Stack.empty())
+      return;
+    Out.Call = top().Call;
+    top().Values[block().Insts[top().Next - 1]] = Result;
   }
 
   Error leaveBlock(std::deque<Path> &Others) {
@@ -411,9 +302,9 @@ private:
   Context &X;
   FlatProgram &Flat;
   Circuit &C;
+  GateWriter Out;
   Memory Mem;
   std::vector<Frame> Stack;
-  FlatProgram::Ending Counts;
   std::map<InstId, unsigned> Forks;
 };
 
