@@ -38,17 +38,54 @@ def test_the_abi_is_that_of_gcc(cc, run, flags):
     assert attributes(run, "x.o") == attributes(run, "gcc.o")
 
 
+@pytest.mark.parametrize("environment", ["-fhosted", "-ffreestanding"])
+def test_integer_types_are_those_of_gcc(cc, run, project, environment):
+    (project.source / "types.c").write_text(
+        "#include <stdint.h>\n"
+        "#define IS(x, type) _Static_assert(_Generic(x, type: 1, default: 0), #x);\n"
+        "IS((uint32_t)0, unsigned long) IS((int_least32_t)0, long)\n"
+        "IS((uint_fast8_t)0, unsigned) IS((int_fast16_t)0, int) IS((intptr_t)0, int)\n"
+        "IS(UINT32_C(1), unsigned long) IS(INT32_MAX, long)\n"
+        "IS(UINT64_C(1), unsigned long long)\n"
+        '_Static_assert(UINT_FAST8_MAX == 0xffffffff && WCHAR_MIN == 0, "");\n'
+    )
+    command = [*GCC, environment, "-Wall", "-Wpedantic", "-Werror", "-c", "types.c"]
+    run(*command)
+    assert cc(*command) == ""
+
+
+def test_a_cxx_drop_in_has_the_name_that_gcc_calls(cc, run, project):
+    (project.source / "f.cpp").write_text(
+        "#include <maskpass/mask.h>\nMASKED void f(MASK_SECRET uint32_t &x) { x = ~x; }"
+    )
+    cc("arm-none-eabi-g++", *GCC[1:], "-c", "f.cpp")
+    assert " T f(unsigned long&)" in run("llvm-nm", "--demangle", "f.o")
+
+
 def test_a_vendor_project_builds(cc, run, project):
     with open("simon.c", "a") as file:
         file.write("#include <limits.h>\n#include <string.h>\n#include <stdio.h>\n")
         file.write('_Static_assert(_NANO_FORMATTED_IO, "the headers of nano.specs");\n')
     flags = "-std=gnu11 -g3 -Og -Wall -Werror -Wlogical-op --specs=nano.specs -flto"
     flags += " -mthumb-interwork -fstack-usage -fno-tree-loop-distribute-patterns"
+    flags += " -mapcs -mfp16-format=ieee"
     flags += " -fanalyzer -Wa,-a,-ad,-alms=x.lst -MMD -MP -MFx.dep"
     assert cc("ccache", *GCC, *flags.split(), *BOTH) == ""
     assert "simon_encrypt" in run("mask-verify", "x.o")
     rules = (project.source / "x.dep").read_text()
     assert all(name in rules for name in ("simon.h", "mix.c", "libMaskPass.so"))
+
+
+def test_as_the_compiler_of_a_whole_makefile(cc, run, project, prefix, root):
+    board = root / "runtime" / "board"
+    (project.source / "Makefile").write_text(
+        f'CC = "{prefix}/bin/mask-cc" --only=simon.c --only=mix.c {" ".join(GCC)}\n'
+        f'CFLAGS = -MMD -I"{prefix}/include" -I"{board}"\n'
+        f'LDLIBS = -nostartfiles -T"{board}/link.ld" "{board}"/*.c\n'
+        "main: simon.o mix.o main.o\n"
+    )
+    run("make")
+    assert "2 shares: ok" in run("mask-sim", "main")
 
 
 def test_an_error_in_a_helper_names_its_line(cc, project):
@@ -66,6 +103,8 @@ def test_an_error_in_a_helper_names_its_line(cc, project):
     [
         ([], "no compiler is named"),
         (["--verfy", *GCC, *BOTH], "unknown option '--verfy'"),
+        (["--clang", "clang", *GCC, *BOTH], "write '--clang=VALUE'"),
+        (["@absent", *GCC, *BOTH], "cannot read the options in 'absent'"),
         ([*GCC, "simon.c", "-o", "x"], "must compile to one object"),
         ([*GCC, "-c", "simon.c", "mix.c"], "must compile to one object"),
         ([*GCC, "-c", "simon.c", "-o"], "'-o' needs a value"),

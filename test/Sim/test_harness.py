@@ -31,6 +31,14 @@ def test_source_to_verdict(sim, source):
     assert any("entries.c:4" in site["source"] for site in sites)
 
 
+def test_source_may_use_the_c_librarys_headers(sim, tmp_path):
+    (tmp_path / "copy.c").write_text(
+        "#include <string.h>\n#include <maskpass/mask.h>\n"
+        "MASKED void f(MASK_SECRET char x[static 8]) { memcpy(x, x + 4, 4); }\n"
+    )
+    assert sim("--leak", 500, tmp_path / "copy.c")["verdict"] == "clean"
+
+
 def test_value_model_code_leaks_under_transitions(sim, source):
     test = ["--leak", 2000, "--entry", "product", "-DMASK_MODEL=1", source]
     assert sim(*test)["model"] == "value"

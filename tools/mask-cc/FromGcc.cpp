@@ -2,11 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "FromGcc.h"
+#include "Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
+#include "llvm/Support/Regex.h"
 
 using namespace llvm;
 
@@ -19,7 +20,8 @@ static bool startsWithAny(StringRef Word, ArrayRef<StringRef> Prefixes) {
 /// Flags that decide gcc's predefined macros and its own include folders.
 static bool describesTarget(StringRef Option) {
   return startsWithAny(Option, {"-m", "-B", "-specs", "--specs", "--sysroot",
-                                "-nostdinc", "-fshort-", "-fno-short-"});
+                                "-nostdinc", "-fshort-", "-fno-short-",
+                                "-ffreestanding", "-fhosted"});
 }
 
 /// Flags that steer gcc's driver, assembler or link, or that its answers
@@ -31,16 +33,19 @@ static bool isForGccAlone(StringRef Option) {
                                 "-mfloat-abi", "-mfpu=auto"});
 }
 
-/// Whether a flag that clang lacks only tunes code or asks for a report. Any
-/// other may change the ABI, so it stays and clang stops on it.
+/// Whether a flag that clang lacks only tunes code, asks for a report or says
+/// what clang does anyway. Any other may change the ABI, so it stays and clang
+/// stops on it.
 static bool mayBeDropped(StringRef Option) {
   if (Option.starts_with("-f"))
     return !startsWithAny(Option, {"-ffixed-", "-fcall-saved-", "-fcall-used-",
                                    "-fsso-struct", "-fleading-underscore",
                                    "-funsigned-bitfields", "-fplugin"});
-  return startsWithAny(Option, {"-g", "-mthumb-interwork", "-mslow-flash-data",
+  return Option == "-mapcs" ||
+         startsWithAny(Option, {"-g", "-mthumb-interwork", "-mslow-flash-data",
                                 "-mno-thumb-interwork", "-mno-sched-prolog",
-                                "-mverbose-cost-dump"});
+                                "-mverbose-cost-dump", "-mapcs-frame",
+                                "-mfp16-format=ieee"});
 }
 
 static Words armAbiFlags(StringRef Macros) {
@@ -56,23 +61,26 @@ static Words armAbiFlags(StringRef Macros) {
                                                  : "-fno-short-enums"};
 }
 
-/// The C library's folders from gcc's -v. Those beside gcc's own stddef.h are
-/// left out: clang has its own.
-static Words libraryIncludeFlags(StringRef Verbose, StringRef OwnHeaders) {
-  StringRef List = Verbose.split("#include <...> search starts here:\n")
-                       .second.split("End of search list.")
-                       .first;
-  Words Flags = {"-nostdlibinc"};
-  for (StringRef Line : split(List, '\n')) {
-    StringRef Folder = Line.trim();
-    if (!Folder.empty() && !sys::fs::equivalent(Folder, OwnHeaders) &&
-        sys::path::filename(Folder) != "include-fixed")
-      append_range(Flags, Flag{"-idirafter", Folder.str()});
-  }
+/// For Arm, gcc's uint32_t is a long and its uint_fast8_t has 32 bits; clang's
+/// are an int and 8 bits. Layouts, C++ symbols and printf formats need gcc's.
+static Words integerTypeFlags(const GccDefaults &Gcc, bool Freestanding) {
+  const Regex Differs("^#define (__U?INT(32|_LEAST32|_FAST[0-9]+|PTR)_[A-Z]+__|"
+                      "__U?INT[0-9A-Z]+_C|__(WCHAR|WINT|SIG_ATOMIC)_MIN__)"
+                      "(\\(c\\))? (.*)");
+  Words Flags;
+  for (StringRef Line : split(Gcc.Macros, '\n'))
+    if (SmallVector<StringRef> Part; Differs.match(Line, &Part))
+      append_range(Flags,
+                   Words{("-U" + Part[1]).str(),
+                         ("-D" + Part[1] + Part[4] + "=" + Part[5]).str()});
+  // Unlike the C library's <stdint.h>, clang's own ignores most of those.
+  const std::string Header = Gcc.OwnHeaders + "/stdint.h";
+  if (Freestanding && sys::fs::exists(Header))
+    append_range(Flags, Words{"-D__CLANG_STDINT_H", "-include", Header});
   return Flags;
 }
 
-static Expected<Words> askGcc(const CompileCommand &Command) {
+static Expected<Words> targetFlags(const CompileCommand &Command) {
   Words Gcc = {Command.Compiler};
   for (const Flag &F : Command.Flags)
     if (describesTarget(F.front()))
@@ -81,22 +89,19 @@ static Expected<Words> askGcc(const CompileCommand &Command) {
   Expected<std::string> Triple = outputOf(Gcc + Words{"-dumpmachine"});
   if (!Triple)
     return Triple.takeError();
-  Expected<std::string> Own = outputOf(Gcc + Words{"-print-file-name=include"});
-  if (!Own)
-    return Own.takeError();
-  Expected<std::string> Report = outputOf(
-      Gcc + Words{"-v", "-E", "-dM", "-x",
-                  Command.languageOf(Command.Sources.front()), "/dev/null"});
-  if (!Report)
-    return Report.takeError();
-  return Words{"--target=" + StringRef(*Triple).trim().str()} +
-         armAbiFlags(*Report) +
-         libraryIncludeFlags(*Report, StringRef(*Own).trim());
+  Expected<GccDefaults> Defaults =
+      askGcc(Gcc, Command.languageOf(Command.Sources.front()));
+  if (!Defaults)
+    return Defaults.takeError();
+  bool Freestanding = StringRef(Defaults->Macros).contains("__STDC_HOSTED__ 0");
+  return Words{"--target=" + StringRef(*Triple).trim().str(), "-nostdlibinc"} +
+         Defaults->LibraryIncludes + armAbiFlags(Defaults->Macros) +
+         integerTypeFlags(*Defaults, Freestanding);
 }
 
 Expected<Words> flagsFromGcc(const CompileCommand &Command,
                              const std::string &Clang) {
-  Expected<Words> Target = askGcc(Command);
+  Expected<Words> Target = targetFlags(Command);
   if (!Target)
     return Target.takeError();
   std::vector<Flag> Flags = Command.Flags;

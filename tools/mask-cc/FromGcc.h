@@ -7,9 +7,9 @@
 
 namespace maskpass {
 
-/// Flags with which Clang compiles for the same CPU, ABI and C library as
-/// Command's gcc does. gcc is asked, since its defaults are set when it is
-/// built.
+/// Flags with which Clang compiles for the same CPU, ABI, integer types and C
+/// library as Command's gcc does. gcc is asked, since its defaults are set when
+/// it is built.
 llvm::Expected<Words> flagsFromGcc(const CompileCommand &Command,
                                    const std::string &Clang);
 

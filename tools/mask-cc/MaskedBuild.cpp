@@ -4,30 +4,17 @@
 #include "MaskedBuild.h"
 
 #include "FromGcc.h"
+#include "Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Program.h"
 
 using namespace llvm;
 
 namespace maskpass {
 
 static const std::string Major = std::to_string(LLVM_VERSION_MAJOR);
-
-/// A tool of the LLVM that the plugin was built for.
-static Expected<std::string> findLlvmTool(const std::string &Name) {
-  std::string Built = MASKPASS_LLVM_TOOLS "/" + Name;
-  if (sys::fs::can_execute(Built))
-    return Built;
-  std::string Versioned = Name + "-" + Major;
-  for (const std::string &Candidate : {Versioned, Name})
-    if (ErrorOr<std::string> Path = sys::findProgramByName(Candidate))
-      return *Path;
-  return createStringError("cannot find " + Versioned +
-                           "; install LLVM and clang " + Major);
-}
 
 static Expected<std::string> findPlugin(const BuildOptions &Options) {
   Words Candidates = {Options.Prefix + "/lib/libMaskPass.so",
@@ -84,9 +71,8 @@ static Expected<Words> clangFor(const CompileCommand &Command,
 
   // Any -Rpass keeps source positions for errors, and adds no debug sections.
   // Without LTO the object that mask-verify sees is the code that ships.
-  Words Result =
-      Words{*Clang, "-Rpass=^$"} + *Flags +
-      Words{"-fno-lto", "-I" + Options.Prefix + "/share/MaskPass/include"};
+  Words Result = Words{*Clang, "-Rpass=^$"} + *Flags +
+                 Words{"-fno-lto", includeFlagFor(Options.Prefix)};
   if (!Command.Language.empty())
     Result.push_back("-x" + Command.Language);
   return Result + Options.ClangFlags;

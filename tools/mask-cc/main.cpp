@@ -2,11 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "MaskedBuild.h"
+#include "Toolchain.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Config/llvm-config.h"
 #include "llvm/Support/FileSystem.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace maskpass;
@@ -15,7 +15,7 @@ static constexpr StringLiteral Help =
     R"(usage: mask-cc [OPTION...] COMPILER [FLAG...] -c SOURCE... -o OBJECT
 
 Runs a compile command with masking. COMPILER is gcc or clang. For gcc, clang is
-run in its place, with the same CPU, float ABI, enum size and C library headers.
+run in its place, with the same CPU, float ABI, types and C library headers.
 Several sources are masked together, so an entry may call into any of them.
 
   --verify            run mask-verify on the object, and remove it if that fails
@@ -43,6 +43,8 @@ struct Invocation {
   BuildOptions Options;
   Words Only, Launcher;
   Words Command;
+  /// What to print instead of building.
+  StringRef Answer;
 };
 
 } // namespace
@@ -66,6 +68,16 @@ static Error takeOption(StringRef Word, Invocation &I) {
     I.Launcher.push_back(Word.str());
   } else if (Word == "--verbose") {
     showCommands();
+  } else if (Word == "--help" || Word == "-h") {
+    I.Answer = Help;
+  } else if (Word == "--version") {
+    I.Answer = "mask-cc " MASKPASS_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
+  } else if (is_contained({"--verify-flag", "--clang-flag", "--clang",
+                           "--plugin", "--only", "--launcher"},
+                          Word)) {
+    return createStringError("write '" + Word + "=VALUE', as one word");
+  } else if (Word.consume_front("@")) {
+    return createStringError("cannot read the options in '" + Word + "'");
   } else {
     return createStringError("unknown option '" + Word + "'; see --help");
   }
@@ -103,12 +115,15 @@ static Error launch(CompileCommand Command, const Invocation &I) {
                    "-o", Command.Output});
 }
 
-static Error execute(const Words &Arguments, StringRef Executable) {
+static Error execute(const Words &Arguments, const char *Self) {
   Invocation I;
-  I.Options.Prefix =
-      sys::path::parent_path(sys::path::parent_path(Executable)).str();
+  I.Options.Prefix = installPrefix(Self);
   if (Error E = parseArguments(Arguments, I))
     return E;
+  if (!I.Answer.empty()) {
+    outs() << I.Answer;
+    return Error::success();
+  }
   Expected<CompileCommand> Command = CompileCommand::parse(I.Command);
   if (!Command)
     return Command.takeError();
@@ -117,21 +132,9 @@ static Error execute(const Words &Arguments, StringRef Executable) {
 }
 
 int main(int Argc, char **Argv) {
-  Words Arguments(Argv + 1, Argv + Argc);
-  StringRef First = Argc > 1 ? Argv[1] : "";
-  if (First == "--help" || First == "-h") {
-    outs() << Help;
-    return 0;
-  }
-  if (First == "--version") {
-    outs() << "mask-cc " MASKPASS_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
-    return 0;
-  }
-
-  static int Anchor;
   int Status = 0;
   handleAllErrors(
-      execute(Arguments, sys::fs::getMainExecutable(Argv[0], &Anchor)),
+      execute(Words(Argv + 1, Argv + Argc), Argv[0]),
       [&](const ProgramFailed &Failure) { Status = Failure.Status; },
       [&](const ErrorInfoBase &Failure) {
         errs() << "mask-cc: error: " << Failure.message() << '\n';

@@ -1,5 +1,4 @@
-//===- EntrySubject.cpp - An entry's flat circuit, in the words of its source
-//-===//
+//===- EntrySubject.cpp - An entry's circuit, in its source's words -------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Source.h"
@@ -21,15 +20,42 @@ Place tool::placeOf(const Program &P, LocId Loc, const std::string &Path) {
 
 namespace {
 
+bool hasProduct(const Function &F) {
+  return any_of(F.Blocks, [&](const Block &B) {
+    return any_of(B.Insts, [&](ValueId V) {
+      return F.isProduct(V) || F[V].Code == Op::Field;
+    });
+  });
+}
+
+/// Makes a constant of a public integer. False if it cannot hold Value.
+bool fixArgument(Function &F, const Parameter &Param, uint64_t Value) {
+  const unsigned Bits = 8 * Param.Bytes;
+  if (!isUIntN(Bits, Value) && !isIntN(Bits, Value))
+    return false;
+  Value &= maskTrailingOnes<uint64_t>(Bits);
+  for (unsigned Word = 0; 4 * Word < Param.Bytes; ++Word, Value >>= 32) {
+    // Its users keep their number, and a new value takes its place in the list.
+    ValueId &Formal = F.Blocks[0].Params[Param.Position + Word];
+    F.Values.push_back(F[Formal]);
+    F[Formal].Code = Op::Const;
+    F[Formal].Imm = uint32_t(Value);
+    Formal = F.Values.size() - 1;
+  }
+  return true;
+}
+
 class EntrySubject : public Subject {
 public:
   EntrySubject(Program Code, std::string Path)
       : P(std::move(Code)), Path(std::move(Path)) {
     Entry = P.Interface.Name;
     AllPini = P.Options.Masking == Scheme::Pini;
+    if (!AllPini && P.Options.Masking != Scheme::Isw)
+      OtherScheme = nameOf(P.Options.Masking);
+    Linear = none_of(P.Functions, hasProduct);
     handleAllErrors(flatten(P).moveInto(Flat), [&](const MaskError &E) {
-      Obstacle = E.Message + " (" + at(E.Loc).text() +
-                 "); the compiler uses PINI gadgets here, which need no check";
+      Obstacle = E.Message + (E.Loc ? " (" + at(E.Loc).text() + ")" : "");
     });
     std::vector<uint32_t> Runs(Flat.Insts.size());
     for (WireId W = 0; W < Flat.Gates.size(); ++W) {
@@ -86,12 +112,32 @@ private:
 
 } // namespace
 
-std::unique_ptr<Subject> tool::subjectOf(Program P,
-                                         const SourceOptions &Options) {
-  auto Result = std::make_unique<EntrySubject>(P, Options.Path);
+Expected<std::unique_ptr<Subject>>
+tool::subjectOf(Program P, const SourceOptions &Options) {
+  Program Fixed = P;
+  std::vector<std::string> Open, Given;
+  for (const Parameter &Param : P.Interface.Parameters) {
+    if (Param.What != Parameter::PublicValue || !Param.Bytes || Param.Bytes > 8)
+      continue;
+    // One that a macro declares goes by its number.
+    StringRef Name = Param.Name;
+    Name.consume_front("parameter ");
+    auto It = Options.Arguments.find(Name.str());
+    if (It == Options.Arguments.end())
+      Open.push_back(Name.str());
+    else if (fixArgument(Fixed.Functions[0], Param, It->second))
+      Given.push_back(It->first + "=" + itostr(It->second));
+    else
+      return createStringError("--arg " + Name + " does not fit in " +
+                               Twine(8 * Param.Bytes) + " bits");
+  }
+  auto Result =
+      std::make_unique<EntrySubject>(std::move(Fixed), Options.Paths[0]);
+  Result->Open = std::move(Open);
+  Result->Given = std::move(Given);
   if (!Options.CacheDir.empty())
     P.Options.CacheDir = Options.CacheDir;
-  if (Options.Compose)
+  if (Options.Compose || !Result->Given.empty())
     Result->Compiled = expectedToOptional(compose(P));
   return Result;
 }

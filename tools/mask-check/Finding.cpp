@@ -64,13 +64,14 @@ static void repair(const Subject &S, const Request &Asked, Finding &Result) {
   Result.RefreshesRun = withRefreshes(C, Result.Readings).size() - C.size();
 }
 
-Finding tool::examine(const Subject &S, const Request &Asked) {
+static Finding examineCircuit(const Subject &S, const Request &Asked) {
   Finding Result;
   Result.Of = &S;
+  Result.Pini = S.AllPini;
   Result.Reason = S.Obstacle;
   if (!S.Obstacle.empty()) {
-    Result.Outcome = S.AllPini ? Verdict::Secure : Verdict::Unknown;
-    Result.Minimal = S.AllPini;
+    Result.Minimal = S.AllPini || S.Linear;
+    Result.Outcome = Result.Minimal ? Verdict::Secure : Verdict::Unknown;
     return Result;
   }
   CheckResult Checked =
@@ -83,6 +84,17 @@ Finding tool::examine(const Subject &S, const Request &Asked) {
   Result.Readings.assign(useOf(S.circuit().size(), 0), Reading::Original);
   if (Asked.Fix && !Result.Attacks.empty())
     repair(S, Asked, Result);
+  return Result;
+}
+
+Finding tool::examine(const Subject &S, const Request &Asked) {
+  Finding Result = examineCircuit(S, Asked);
+  // What the compiler cannot check, it repairs with gadgets that need no check.
+  if (Asked.Fix && Result.Outcome == Verdict::Unknown && S.Compiled &&
+      S.Compiled->Proof == Composition::Pini) {
+    Result.Outcome = Verdict::Secure;
+    Result.Pini = true;
+  }
   return Result;
 }
 

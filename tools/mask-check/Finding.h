@@ -33,6 +33,8 @@ struct Finding {
   /// More than their number where they lie in loops.
   uint64_t RefreshesRun = 0;
   bool Minimal = false;
+  /// Whether the verdict is for PINI gadgets rather than ISW.
+  bool Pini = false;
 };
 
 Finding examine(const Subject &S, const Request &Asked);

@@ -10,23 +10,27 @@
 namespace maskpass::tool {
 
 struct SourceOptions {
-  std::string Path;
+  /// Linked into one module. The first names what has no place of its own.
+  std::vector<std::string> Paths;
   /// Empty for every entry.
   std::string Entry;
   std::string CacheDir;
   std::vector<std::string> ClangFlags;
-  /// Whether to fill Subject::Compiled.
+  /// Values of public integers, by name.
+  std::map<std::string, uint64_t> Arguments;
+  /// Whether to fill Subject::Compiled even if no argument is fixed.
   bool Compose = false;
 };
 
 /// By its extension.
-bool isSource(llvm::StringRef Path);
+bool isSourceOrIR(llvm::StringRef Path);
 
 llvm::Expected<std::vector<std::unique_ptr<Subject>>>
 readEntries(const SourceOptions &Options);
 
 /// P is at the legal level.
-std::unique_ptr<Subject> subjectOf(Program P, const SourceOptions &Options);
+llvm::Expected<std::unique_ptr<Subject>>
+subjectOf(Program P, const SourceOptions &Options);
 
 Place placeOf(const Program &P, LocId Loc, const std::string &Path);
 

@@ -28,6 +28,12 @@ public:
   std::string Obstacle;
   /// An entry whose scheme is PINI needs no circuit.
   bool AllPini = false;
+  /// Nor does one without a product.
+  bool Linear = false;
+  /// The public integers that --arg could fix, and as "n=3" those that it did.
+  std::vector<std::string> Open, Given;
+  /// The entry's scheme, if its gadgets are neither ISW nor PINI.
+  std::string OtherScheme;
   /// What the compiler does with an entry, if that was asked for.
   std::optional<Composition> Compiled;
 

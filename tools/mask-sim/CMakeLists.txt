@@ -12,12 +12,10 @@ find_package(Threads REQUIRED)
 
 maskpass_add_tool(mask-sim
   Campaign.cpp Cost.cpp Devices.cpp Firmware.cpp Harness.cpp Inputs.cpp
-  Interpreter.cpp LeakTest.cpp Machine.cpp Options.cpp Profile.cpp Recorder.cpp
-  Reduction.cpp Tracing.cpp Tuples.cpp UnicornEngine.cpp Welch.cpp main.cpp
-  DEPENDS MaskPassBinary MaskPassManifest ${MASKPASS_UNICORN} Threads::Threads)
+  Interpreter.cpp LeakTest.cpp Machine.cpp NpyFile.cpp Options.cpp Profile.cpp
+  Recorder.cpp Reduction.cpp Tracing.cpp Tuples.cpp UnicornEngine.cpp Welch.cpp main.cpp
+  DEPENDS MaskPassBinary MaskPassManifest MaskPassTools ${MASKPASS_UNICORN} Threads::Threads)
 target_include_directories(mask-sim SYSTEM PRIVATE "${MASKPASS_UNICORN_HEADERS}")
-target_compile_definitions(mask-sim PRIVATE
-  MASKPASS_LLVM_TOOLS="${LLVM_TOOLS_BINARY_DIR}")
 add_dependencies(mask-sim mask-cc)
 
 # Every leakage test spends its time in these, whatever the build type.

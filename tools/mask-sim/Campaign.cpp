@@ -41,9 +41,9 @@ public:
     if (ShowedProgress)
       errs() << "\r" << Done << " of " << Config.Traces << " traces\n";
     if (!Fault.empty())
-      return failure(Fault);
+      return createStringError(Fault);
     if (!Result.Divergence && !Result.Statistics.hasBothClasses())
-      return failure("too few traces of one class");
+      return createStringError("too few traces of one class");
     return std::move(Result);
   }
 

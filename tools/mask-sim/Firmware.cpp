@@ -9,10 +9,6 @@ using namespace llvm;
 
 namespace maskpass::sim {
 
-Error failure(const Twine &Message) {
-  return createStringError(inconvertibleErrorCode(), Message);
-}
-
 std::string hexAddress(uint32_t Address) {
   return "0x" + utohexstr(Address, /*LowerCase=*/true, /*Width=*/8);
 }
@@ -32,9 +28,10 @@ Expected<std::unique_ptr<Firmware>> Firmware::load(binary::Image File) {
       continue;
     const uint64_t Offset = Part.LoadAddress - FlashBase;
     if (Offset + Part.Bytes.size() > FlashBytes)
-      return failure("the segment at " + hexAddress(Part.LoadAddress) +
-                     " is outside the board's 512 KiB of flash at " +
-                     hexAddress(FlashBase));
+      return createStringError("the segment at " +
+                               hexAddress(Part.LoadAddress) +
+                               " is outside the board's 512 KiB of flash at " +
+                               hexAddress(FlashBase));
     copy(Part.Bytes, Result->Flash.begin() + Offset);
   }
   return Result;

@@ -18,7 +18,6 @@ using binary::Reg;
 constexpr uint32_t FlashBase = 0x08000000, FlashBytes = 512 * 1024;
 constexpr uint32_t SramBase = 0x20000000;
 
-llvm::Error failure(const llvm::Twine &Message);
 /// "0x08000120"
 std::string hexAddress(uint32_t Address);
 

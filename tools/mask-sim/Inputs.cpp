@@ -3,13 +3,11 @@
 
 #include "Inputs.h"
 #include "Harness.h"
+#include "Toolchain.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Config/llvm-config.h"
 #include "llvm/Support/ARMAttributeParser.h"
 #include "llvm/Support/ARMBuildAttributes.h"
-#include "llvm/Support/Path.h"
-#include "llvm/Support/Program.h"
 
 using namespace llvm;
 using maskpass::binary::Image;
@@ -17,17 +15,10 @@ using maskpass::binary::Image;
 namespace maskpass::sim {
 namespace {
 
-using Words = std::vector<std::string>;
-
-bool isSource(StringRef Path) {
-  return is_contained({".c", ".cc", ".cpp", ".cxx"},
-                      sys::path::extension(Path));
-}
-
 Expected<Image> openImage(const std::string &Path) {
   Expected<Image> File = Image::open(Path);
   if (!File)
-    return failure(Path + ": " + toString(File.takeError()));
+    return createStringError(Path + ": " + toString(File.takeError()));
   return File;
 }
 
@@ -41,23 +32,10 @@ bool passesFloatsInRegisters(const Image &Object) {
          unsigned(ARMBuildAttrs::HardFPAAPCS);
 }
 
-Error run(const Words &Command, const Twine &Purpose) {
-  const std::vector<StringRef> Arguments(Command.begin(), Command.end());
-  std::string Why;
-  if (sys::ExecuteAndWait(Command[0], Arguments, std::nullopt, {}, 0, 0,
-                          &Why) == 0)
-    return Error::success();
-  return failure("could not " + Purpose + (Why.empty() ? "" : ": " + Why));
-}
-
-Expected<std::string> findLlvmTool(const std::string &Tool) {
-  const std::string Built = MASKPASS_LLVM_TOOLS "/" + Tool;
-  if (sys::fs::can_execute(Built))
-    return Built;
-  const std::string Name = Tool + "-" + utostr(LLVM_VERSION_MAJOR);
-  if (ErrorOr<std::string> Found = sys::findProgramByName(Name))
-    return *Found;
-  return failure("a harness needs " + Name);
+Error runTo(const Twine &Purpose, const Words &Command) {
+  return handleErrors(run(Command), [&](const ProgramFailed &) {
+    return createStringError("could not " + Purpose);
+  });
 }
 
 /// The entries and secret globals that the source made static.
@@ -90,7 +68,8 @@ public:
       return E;
     if (const std::error_code Code =
             sys::fs::createUniqueDirectory("mask-sim", Scratch))
-      return failure("cannot make a temporary folder: " + Code.message());
+      return createStringError("cannot make a temporary folder: " +
+                               Code.message());
     if (Error E = collectObjects())
       return E;
     Expected<Manifest> Entry = chooseEntry(Entries, O.Harness.Entry);
@@ -106,10 +85,7 @@ public:
   }
 
 private:
-  Words compiler() const {
-    return {Clang, "--target=thumbv7em-none-eabi", "-mcpu=cortex-m4",
-            "-ffreestanding", "-O2"};
-  }
+  Words compiler() const { return Words{Clang, "-O2"} + cortexM4Flags(); }
 
   std::string scratch(StringRef Name) const {
     return (Scratch + "/" + Name).str();
@@ -117,15 +93,15 @@ private:
 
   Error mask(const Words &Sources, const std::string &Object) const {
     const Words &Flags = O.Harness.CompilerFlags;
-    Words Command = compiler();
-    Command.insert(Command.begin(), Prefix + "/bin/mask-cc");
+    Words Command =
+        Words{Prefix + "/bin/mask-cc"} + compiler() + armLibraryIncludes();
     Command.emplace_back("-gline-tables-only");
     if (none_of(Flags, [](StringRef F) { return F.contains("MASK_RNG"); }))
       append_values(Command, "-DMASK_RNG=MASK_RNG_FAST",
                     "-DMASK_RNG_DATA=" + hexAddress(port::RngData));
     append_range(Command, concat<const std::string>(Flags, Sources));
     append_values(Command, "-c", "-o", Object);
-    return run(Command, "mask " + join(Sources, ", "));
+    return runTo("mask " + join(Sources, ", "), Command);
   }
 
   Error addObject(const std::string &Path) {
@@ -133,12 +109,12 @@ private:
     if (!Object)
       return Object.takeError();
     if (Object->isLinked())
-      return failure(Path +
-                     " is linked firmware, so it must be the only input");
+      return createStringError(
+          Path + " is linked firmware, so it must be the only input");
     Expected<std::vector<Manifest>> Found =
         readManifests(Object->contentsOf(ManifestSection));
     if (!Found)
-      return failure(Path + ": " + toString(Found.takeError()));
+      return createStringError(Path + ": " + toString(Found.takeError()));
     append_range(Entries, *Found);
     HardFloat |= passesFloatsInRegisters(*Object);
     Objects.push_back(Path);
@@ -155,7 +131,7 @@ private:
       Command.push_back("--globalize-symbol=" + Name);
     const std::string Copy = scratch(utostr(Objects.size()) + ".o");
     append_values(Command, std::exchange(Objects.back(), Copy), Copy);
-    return run(Command, "copy an object");
+    return runTo("copy an object", Command);
   }
 
   Error collectObjects() {
@@ -169,7 +145,8 @@ private:
     if (Sources.empty())
       return O.Harness.CompilerFlags.empty()
                  ? Error::success()
-                 : failure("compiler flags have no effect on an object");
+                 : createStringError(
+                       "compiler flags have no effect on an object");
     if (Error E = mask(Sources, scratch("masked.o")))
       return E;
     return addObject(scratch("masked.o"));
@@ -187,7 +164,7 @@ private:
     for (const std::string &Input : O.Inputs)
       if (sys::fs::equivalent(Input, Source) ||
           sys::fs::equivalent(Input, Linked))
-        return failure("the output '" + Input + "' is also an input");
+        return createStringError("the output '" + Input + "' is also an input");
     if (Error E = writeToOutput(Source, [&](raw_ostream &OS) {
           OS << *Harness;
           return Error::success();
@@ -205,7 +182,7 @@ private:
     append_values(Command, "-xc", Board + "/board.c", Board + "/builtins.c",
                   Source, "-xnone", "-o", Linked);
     append_range(Command, Objects);
-    if (Error E = run(Command, "link the harness"))
+    if (Error E = runTo("link the harness", Command))
       return E;
     return openImage(Linked);
   }
@@ -231,12 +208,12 @@ Expected<Subject> loadSubject(const Options &O, StringRef Prefix) {
   if (!File->isLinked())
     return FirmwareBuilder(O, Prefix).build();
   if (!O.Harness.FlagGiven.empty() || !O.Harness.CompilerFlags.empty())
-    return failure(
+    return createStringError(
         Path + " is linked firmware, which takes no " +
         (O.Harness.FlagGiven.empty() ? "compiler flags" : O.Harness.FlagGiven));
   Subject Result;
   if (Error E = Firmware::load(std::move(*File)).moveInto(Result.Code))
-    return failure(Path + ": " + toString(std::move(E)));
+    return createStringError(Path + ": " + toString(std::move(E)));
   return Result;
 }
 

@@ -3,15 +3,11 @@
 #ifndef MASKPASS_TOOLS_MASK_SIM_JSON_H
 #define MASKPASS_TOOLS_MASK_SIM_JSON_H
 
+#include "Checkers.h"
+
 #include "llvm/Support/Format.h"
-#include "llvm/Support/JSON.h"
 
 namespace maskpass::sim {
-
-/// Names in an ELF file may be any bytes.
-inline std::string jsonText(llvm::StringRef Text) {
-  return llvm::json::isUTF8(Text) ? Text.str() : llvm::json::fixUTF8(Text);
-}
 
 /// Writes `{"key": value, ...}` on one line, or `key=value ...`.
 class Fields {

@@ -85,12 +85,13 @@ public:
 private:
   Error prepare() {
     if (O.AluResult && !Setup.Model.Transitions)
-      return failure("--alu-result needs --model transition");
+      return createStringError("--alu-result needs --model transition");
     if (Error E = survey(Setup).moveInto(First))
       return E;
     (O.Json ? errs() : outs()) << First.Console;
     if (!O.OnlyUnicorn.value_or(true) && !First.Interpretable)
-      return failure("the interpreter cannot run this firmware (see --engine)");
+      return createStringError(
+          "the interpreter cannot run this firmware (see --engine)");
     if (O.Machine.Board.HeldShares == 0 || Masking->Masking == Scheme::Sliced)
       return Error::success();
     return findLiveDraws(Setup, First).moveInto(Setup.LiveDraws);
@@ -109,8 +110,8 @@ private:
     if (!Result)
       return Result.takeError();
     if (Result->Divergence)
-      return failure("with masks off, traces part at " +
-                     Code.locate(Result->Divergence->Address));
+      return createStringError("with masks off, traces part at " +
+                               Code.locate(Result->Divergence->Address));
     Control = analyse(*Path, Result->Statistics, 0);
     return Error::success();
   }

@@ -61,7 +61,7 @@ void Machine::fail(const Twine &Why) {
 Expected<int> Machine::result() const {
   if (Fault.empty())
     return Status;
-  return failure(Fault);
+  return createStringError(Fault);
 }
 
 void Machine::failFetch(uint32_t Address) {

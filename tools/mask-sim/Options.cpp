@@ -87,7 +87,7 @@ public:
     if (O.Inputs.empty() && !O.Help && !O.Version)
       reject("no input file (see --help)");
     if (!Problem.empty())
-      return failure(Problem);
+      return createStringError(Problem);
     if (!O.Machine.InstructionCap)
       O.Machine.InstructionCap = Leak ? 20'000'000 : 1'000'000'000;
     O.Campaign.Progress |= sys::Process::StandardErrIsDisplayed();

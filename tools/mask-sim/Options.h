@@ -4,12 +4,10 @@
 #define MASKPASS_TOOLS_MASK_SIM_OPTIONS_H
 
 #include "Campaign.h"
+#include "Checkers.h"
 #include "Recorder.h"
 
 namespace maskpass::sim {
-
-/// The checkers' exit statuses.
-enum ExitStatus : uint8_t { NothingFound, FlawFound, BadInput, Undecided };
 
 /// How to call a masked entry. The maps are by parameter name.
 struct HarnessConfig {

@@ -6,10 +6,8 @@
 #include "Tuples.h"
 
 #include "llvm/ADT/MapVector.h"
-#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
-#include <unistd.h>
 
 using namespace llvm;
 
@@ -18,16 +16,6 @@ namespace {
 
 constexpr unsigned MapVersion = 1;
 constexpr size_t NumQuantiles = 1 << 16;
-
-int writeAt(int Descriptor, const void *Data, size_t Bytes, uint64_t Offset) {
-  for (const char *Next = static_cast<const char *>(Data); Bytes;) {
-    const ssize_t Written = pwrite(Descriptor, Next, Bytes, Offset);
-    if (Written < 0)
-      return errno;
-    Next += Written, Offset += Written, Bytes -= Written;
-  }
-  return 0;
-}
 
 /// Of a normal distribution, rounded to integers.
 std::vector<int16_t> normalQuantiles(double Deviation) {
@@ -49,49 +37,6 @@ uint64_t scramble(uint64_t Index) {
 
 } // namespace
 
-NpyFile::~NpyFile() {
-  if (File)
-    consumeError(File->discard());
-}
-
-Error NpyFile::create(const Twine &Name, StringRef Type, unsigned ItemBytes,
-                      uint64_t Rows, uint64_t Columns) {
-  Path = Name.str();
-  Expected<sys::fs::TempFile> Made =
-      sys::fs::TempFile::create(Path + ".%%%%%%");
-  if (!Made)
-    return createFileError(Path, Made.takeError());
-  File = std::move(*Made);
-
-  constexpr StringLiteral Magic = StringLiteral::withInnerNUL("\x93NUMPY\1\0");
-  constexpr size_t Length = 128 - Magic.size() - 2;
-  std::string Header = formatv(
-      "{{'descr': '{0}{1}{2}', 'fortran_order': False, 'shape': ({3},{4})}",
-      sys::IsLittleEndianHost ? "<" : ">", Type, ItemBytes, Rows,
-      Columns ? " " + std::to_string(Columns) : "");
-  Header.resize(Length - 1, ' ');
-  Header = Magic.str() + char(Length) + '\0' + Header + '\n';
-  HeaderBytes = Header.size();
-  RowBytes = ItemBytes * std::max<uint64_t>(Columns, 1);
-  if (const int Code = writeAt(File->FD, Header.data(), HeaderBytes, 0))
-    return createFileError(Path,
-                           std::error_code(Code, std::generic_category()));
-  return Error::success();
-}
-
-int NpyFile::write(uint64_t Row, const void *Items) const {
-  return File ? writeAt(File->FD, Items, RowBytes, HeaderBytes + Row * RowBytes)
-              : 0;
-}
-
-Error NpyFile::keep() {
-  if (!File)
-    return Error::success();
-  Error Outcome = File->keep(Path);
-  File.reset();
-  return Outcome ? createFileError(Path, std::move(Outcome)) : Error::success();
-}
-
 Recorder::Recorder(const RecordConfig &Config, const Experiment &Setup,
                    const Survey &First)
     : Config(Config), Setup(Setup), First(First) {
@@ -111,17 +56,17 @@ Recorder::Recorder(const RecordConfig &Config, const Experiment &Setup,
 
 Error Recorder::open(uint64_t Count) {
   if (Begin == End)
-    return failure("--window holds no samples: the region has " +
-                   Twine(First.Path.size()) + " instructions");
+    return createStringError("--window holds no samples: the region has " +
+                             Twine(First.Path.size()) + " instructions");
   if (const std::error_code Code = sys::fs::create_directories(Config.Folder))
     return createFileError(Config.Folder, Code);
   const uint64_t Rows = Count * Config.Repeat, Columns = End - Begin;
   const uint64_t Bytes = Rows * Columns * (Config.Values ? 6 : 2);
   const ErrorOr<sys::fs::space_info> Space = sys::fs::disk_space(Config.Folder);
   if (Space && Bytes > Space->available)
-    return failure("the traces need " + Twine(Bytes >> 20) + " MiB, and " +
-                   Config.Folder + " has " + Twine(Space->available >> 20) +
-                   " free (see --window)");
+    return createStringError(
+        "the traces need " + Twine(Bytes >> 20) + " MiB, and " + Config.Folder +
+        " has " + Twine(Space->available >> 20) + " free (see --window)");
   if (Error E =
           Traces.create(Config.Folder + "/traces.npy", "i", 2, Rows, Columns))
     return E;

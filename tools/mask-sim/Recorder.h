@@ -3,12 +3,11 @@
 #ifndef MASKPASS_TOOLS_MASK_SIM_RECORDER_H
 #define MASKPASS_TOOLS_MASK_SIM_RECORDER_H
 
+#include "NpyFile.h"
 #include "Tracing.h"
 #include "Welch.h"
 
 #include "maskpass/Support/Settings.h"
-
-#include "llvm/Support/FileSystem.h"
 
 namespace maskpass::sim {
 
@@ -22,27 +21,6 @@ struct RecordConfig {
   uint64_t FirstStep = 0, EndStep = UINT64_MAX;
   /// Also write the word behind each sample.
   bool Values = false;
-};
-
-/// A two-dimensional or one-dimensional .npy file, written in any order of rows
-/// from any thread. It takes its name only when it is kept.
-class NpyFile {
-public:
-  NpyFile() = default;
-  NpyFile(const NpyFile &) = delete;
-  ~NpyFile();
-
-  /// Columns is 0 for one dimension.
-  llvm::Error create(const llvm::Twine &Name, llvm::StringRef Type,
-                     unsigned ItemBytes, uint64_t Rows, uint64_t Columns);
-  /// Gives errno, or 0.
-  int write(uint64_t Row, const void *Items) const;
-  llvm::Error keep();
-
-private:
-  std::optional<llvm::sys::fs::TempFile> File;
-  std::string Path;
-  uint64_t HeaderBytes = 0, RowBytes = 0;
 };
 
 class Recorder {

@@ -49,7 +49,7 @@ private:
 Expected<BitVector> findLiveDraws(const Experiment &Setup,
                                   const Survey &First) {
   if (uint64_t(First.Draws) * First.Path.size() > MaxInstructions)
-    return failure(
+    return createStringError(
         "--shares would have to try " + Twine(First.Draws) +
         " random words in " + Twine(First.Path.size()) +
         " instructions each; use fewer rounds or a lower MASK_ORDER");
@@ -64,8 +64,9 @@ Expected<BitVector> findLiveDraws(const Experiment &Setup,
     if (Error E = M.result().takeError())
       return E;
     if (!Sorter.Confirmed)
-      return failure("--shares cannot hold the other shares at zero: this "
-                     "scheme moves data between shares");
+      return createStringError(
+          "--shares cannot hold the other shares at zero: this "
+          "scheme moves data between shares");
     return std::move(Sorter.Live);
   }
 }

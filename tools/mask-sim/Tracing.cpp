@@ -33,9 +33,9 @@ public:
     Expected<int> Status = M.result();
     if (!Status || Finished)
       return Status.takeError();
-    return failure("the firmware exited with status " + Twine(*Status) +
-                   " after " + Twine(Done) +
-                   " traces; for --leak it must loop for ever");
+    return createStringError("the firmware exited with status " +
+                             Twine(*Status) + " after " + Twine(Done) +
+                             " traces; for --leak it must loop for ever");
   }
 
 protected:
@@ -148,7 +148,7 @@ Expected<Survey> survey(const Experiment &Setup) {
     return E;
   }
   if (Result.Words.empty())
-    return failure("the triggered region yields no samples");
+    return createStringError("the triggered region yields no samples");
   Result.Interpretable = !Setup.OnlyUnicorn && interpreterAgrees(Setup, Result);
   return Result;
 }

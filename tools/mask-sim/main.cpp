@@ -3,9 +3,9 @@
 
 #include "Commands.h"
 #include "Inputs.h"
+#include "Toolchain.h"
 
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/Path.h"
 
 using namespace llvm;
 using namespace maskpass;
@@ -38,10 +38,7 @@ static Expected<int> execute(ArrayRef<const char *> Arguments) {
     outs() << (O->Help ? Usage : "mask-sim " MASKPASS_VERSION "\n");
     return 0;
   }
-  static int Anchor;
-  const std::string Self = sys::fs::getMainExecutable(Arguments[0], &Anchor);
-  Expected<Subject> S =
-      loadSubject(*O, sys::path::parent_path(sys::path::parent_path(Self)));
+  Expected<Subject> S = loadSubject(*O, installPrefix(Arguments[0]));
   if (!S)
     return S.takeError();
   if (S->Masking)

@@ -1,7 +1,7 @@
 //===- Process.h - Running other programs ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_TOOLS_MASK_CC_PROCESS_H
-#define MASKPASS_TOOLS_MASK_CC_PROCESS_H
+#ifndef MASKPASS_TOOLS_COMMON_PROCESS_H
+#define MASKPASS_TOOLS_COMMON_PROCESS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"

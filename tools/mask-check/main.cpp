@@ -1,8 +1,10 @@
-//===- Main.cpp - The mask-check command ----------------------------------===//
+//===- main.cpp - The mask-check command ----------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Checkers.h"
 #include "Report.h"
 #include "Source.h"
+#include "Toolchain.h"
 
 #include "maskpass/Gadgets/Check.h"
 
@@ -18,12 +20,10 @@ using namespace maskpass::tool;
 
 namespace {
 
-enum ExitStatus : uint8_t { Secure, Flawed, BadInput, Undecided };
-
 const char *const Overview = R"(probing security of masked code, at every order
 
   FILE is annotated C (.c), LLVM IR (.ll, .bc) or a tightPROVE circuit; '-' reads
-  a circuit from standard input.
+  a circuit from standard input. Several C or IR files are checked together.
 
     mask-check -Iinclude cipher.c
     mask-check --fix -o repaired.txt circuit.txt
@@ -32,8 +32,8 @@ const char *const Overview = R"(probing security of masked code, at every order
 )";
 
 cl::OptionCategory Category("Options");
-cl::opt<std::string> InputPath(cl::Positional, cl::desc("FILE"),
-                               cl::cat(Category));
+cl::list<std::string> Inputs(cl::Positional, cl::desc("FILE..."),
+                             cl::cat(Category));
 cl::opt<ProbeModel>
     Probes("model", cl::desc("What one probe reads"),
            cl::init(ProbeModel::Register),
@@ -41,9 +41,10 @@ cl::opt<ProbeModel>
                       clEnumValN(ProbeModel::Register, "register",
                                  "a word (default)")),
            cl::cat(Category));
-cl::opt<bool> Fix("fix",
-                  cl::desc("Place the fewest refreshes that make it secure"),
-                  cl::cat(Category));
+cl::opt<bool> Fix(
+    "fix",
+    cl::desc("Make it secure as the compiler would, with the fewest refreshes"),
+    cl::cat(Category));
 cl::opt<std::string>
     OutputPath("output", cl::value_desc("FILE"),
                cl::desc("With --fix, write the repaired circuit file"),
@@ -69,6 +70,10 @@ cl::opt<std::string> CacheDir("cache", cl::value_desc("FOLDER"),
 cl::opt<std::string> EntryName("entry", cl::value_desc("NAME"),
                                cl::desc("Check only this entry"),
                                cl::cat(Category));
+cl::list<std::string>
+    Arguments("arg", cl::value_desc("NAME=N"),
+              cl::desc("Check for this value of a public integer"),
+              cl::cat(Category));
 cl::list<std::string> Defines("D", cl::Prefix, cl::value_desc("MACRO"),
                               cl::desc("For C: define a macro"),
                               cl::cat(Category));
@@ -89,30 +94,37 @@ cl::opt<unsigned>
            cl::desc("With --gadgets, check 2 to N shares (default 4)"),
            cl::cat(Category));
 
-Error refuse(const Twine &Message) {
-  return createStringError(inconvertibleErrorCode(), Message);
-}
-
 Error checkOptions() {
-  if (Gadgets && (!InputPath.empty() || Fix || Json || !DotPath.empty()))
-    return refuse("--gadgets takes no file, and no option but --shares");
+  if (Gadgets && (!Inputs.empty() || Fix || Json || !DotPath.empty()))
+    return createStringError(
+        "--gadgets takes no file, and no option but --shares");
   if (Shares < 2 || Shares > 8 || (Shares.getNumOccurrences() && !Gadgets))
-    return refuse("--shares goes with --gadgets, and is from 2 to 8");
-  if (!Gadgets && InputPath.empty())
-    return refuse("no input file; see --help");
+    return createStringError(
+        "--shares goes with --gadgets, and is from 2 to 8");
+  if (!Gadgets && Inputs.empty())
+    return createStringError("no input file; see --help");
   if (!OutputPath.empty() && !Fix)
-    return refuse("--output needs --fix");
+    return createStringError("--output needs --fix");
   if (!MaxAttacks)
-    return refuse("--attacks must be at least 1");
+    return createStringError("--attacks must be at least 1");
   if (OutputPath == "-" && DotPath == "-")
-    return refuse("--output and --dot cannot both be standard output");
-  if (!DotPath.empty() && sys::fs::equivalent(DotPath, InputPath))
-    return refuse("--dot would overwrite the input");
+    return createStringError(
+        "--output and --dot cannot both be standard output");
+  for (const std::string &Path : Inputs) {
+    if (!DotPath.empty() && sys::fs::equivalent(DotPath, Path))
+      return createStringError("--dot would overwrite the input");
+    if (is_contained({".o", ".obj", ".a", ".elf"}, sys::path::extension(Path)))
+      return createStringError(Path +
+                               " is machine code, which mask-verify checks");
+    if (Inputs.size() > 1 && !isSourceOrIR(Path))
+      return createStringError("only C and LLVM IR are checked together, and " +
+                               Path + " is neither");
+  }
   return Error::success();
 }
 
 /// Reads no more than the parser accepts, and one block beyond.
-Expected<std::string> readCircuitText() {
+Expected<std::string> readCircuitText(const std::string &InputPath) {
   sys::fs::file_t File = sys::fs::getStdinHandle();
   if (InputPath != "-")
     if (Error E = sys::fs::openNativeFileForRead(InputPath).moveInto(File))
@@ -150,8 +162,8 @@ Expected<ExitStatus> report(ArrayRef<Finding> Findings, const Request &Asked,
   else
     printText(Findings, Asked, Name, OS);
   Verdict Outcome = overall(Findings);
-  return Outcome == Verdict::Secure   ? Secure
-         : Outcome == Verdict::Attack ? Flawed
+  return Outcome == Verdict::Secure   ? NothingFound
+         : Outcome == Verdict::Attack ? FlawFound
                                       : Undecided;
 }
 
@@ -174,8 +186,8 @@ Error writeRepaired(const CircuitFile &File, const Request &Asked,
 }
 
 Expected<ExitStatus> checkCircuitFile(const Request &Asked) {
-  std::string Name = InputPath == "-" ? "<stdin>" : InputPath.getValue();
-  Expected<std::string> Text = readCircuitText();
+  std::string Name = Inputs[0] == "-" ? "<stdin>" : Inputs[0];
+  Expected<std::string> Text = readCircuitText(Inputs[0]);
   if (!Text)
     return Text.takeError();
   Expected<CircuitFile> File = parseCircuit(std::exchange(*Text, {}), Name);
@@ -189,22 +201,31 @@ Expected<ExitStatus> checkCircuitFile(const Request &Asked) {
   return report(Found, Asked, Name);
 }
 
+Error parseArgument(StringRef Text, std::map<std::string, uint64_t> &Values) {
+  auto [Name, Digits] = Text.split('=');
+  bool Negative = Digits.consume_front("-");
+  uint64_t Size = 0;
+  if (Name.empty() || Digits.getAsInteger(0, Size))
+    return createStringError("--arg needs NAME=N, not '" + Text + "'");
+  Values[Name.str()] = Negative ? -Size : Size;
+  return Error::success();
+}
+
 Expected<ExitStatus> checkSource(const Request &Asked, const char *Self) {
   if (!OutputPath.empty())
-    return refuse("--output is for circuit files; the compiler places these "
-                  "refreshes itself");
-  SourceOptions Options{InputPath, EntryName, CacheDir, {}, Fix && Json};
+    return createStringError(
+        "--output is for circuit files; the compiler places these "
+        "refreshes itself");
+  SourceOptions Options{Inputs, EntryName, CacheDir, {}, {}, Fix};
+  for (const std::string &Text : Arguments)
+    if (Error E = parseArgument(Text, Options.Arguments))
+      return E;
   for (const std::string &Macro : Defines)
     Options.ClangFlags.push_back("-D" + Macro);
   for (const std::string &Folder : Includes)
     Options.ClangFlags.push_back("-I" + Folder);
   append_range(Options.ClangFlags, ClangFlags);
-  // The project's headers lie beside bin/, in the build and when installed.
-  std::string Tool = sys::fs::getMainExecutable(Self, &Category);
-  Options.ClangFlags.push_back(
-      ("-I" + sys::path::parent_path(sys::path::parent_path(Tool)) +
-       "/share/MaskPass/include")
-          .str());
+  Options.ClangFlags.push_back(includeFlagFor(installPrefix(Self)));
 
   auto Entries = readEntries(Options);
   if (!Entries)
@@ -212,7 +233,7 @@ Expected<ExitStatus> checkSource(const Request &Asked, const char *Self) {
   std::vector<Finding> Findings;
   for (const std::unique_ptr<Subject> &Entry : *Entries)
     Findings.push_back(examine(*Entry, Asked));
-  return report(Findings, Asked, InputPath);
+  return report(Findings, Asked, Inputs[0]);
 }
 
 Expected<ExitStatus> run(const char *Self) {
@@ -220,15 +241,15 @@ Expected<ExitStatus> run(const char *Self) {
     return E;
   if (Gadgets) {
     GadgetVerdict::Kind Outcome = checkAllGadgets(outs(), Shares);
-    return Outcome == GadgetVerdict::Holds   ? Secure
-           : Outcome == GadgetVerdict::Fails ? Flawed
+    return Outcome == GadgetVerdict::Holds   ? NothingFound
+           : Outcome == GadgetVerdict::Fails ? FlawFound
                                              : Undecided;
   }
   Request Asked{Probes, Fix, MaxAttacks, MaxSteps, CacheDir};
-  if (isSource(InputPath))
+  if (isSourceOrIR(Inputs[0]))
     return checkSource(Asked, Self);
-  if (!EntryName.empty())
-    return refuse("--entry is for C and LLVM IR");
+  if (!EntryName.empty() || !Arguments.empty())
+    return createStringError("--entry and --arg are for C and LLVM IR");
   return checkCircuitFile(Asked);
 }
 
