@@ -23,6 +23,10 @@ void writeParameter(json::OStream &Out, const Parameter &P) {
   Out.attribute("bytes", P.Bytes);
   Out.attribute("read", P.Read);
   Out.attribute("written", P.Written);
+  if (P.Even)
+    Out.attribute("even", true);
+  if (P.InFpu)
+    Out.attribute("fpu", true);
   if (!P.PublicFields.empty())
     Out.attributeArray("public", [&] {
       for (ByteRange Field : P.PublicFields)
@@ -95,6 +99,8 @@ Error readParameter(const json::Value &Entry, Manifest &M) {
   P.Bytes = *Bytes;
   P.Read = *Read;
   P.Written = *Written;
+  P.Even = Keys->getBoolean("even").value_or(false);
+  P.InFpu = Keys->getBoolean("fpu").value_or(false);
   const json::Array *Fields = Keys->getArray("public");
   return Fields ? readPublicFields(*Fields, P) : Error::success();
 }

@@ -140,6 +140,39 @@ void defineWrapper(llvm::Function &F, llvm::Function &Body,
                                            : IR.CreateTrunc(Call, ResultType));
 }
 
+bool passesFloatsInFpu(const llvm::Function &F) {
+  if (F.getCallingConv() != CallingConv::C)
+    return F.getCallingConv() == CallingConv::ARM_AAPCS_VFP;
+  const Triple Target(F.getParent()->getTargetTriple());
+  return Target.getEnvironmentName().ends_with("eabihf");
+}
+
+/// The signature, with what a tool needs to call F as the AAPCS says.
+Signature withPassing(Signature Interface, const llvm::Function &F) {
+  const DataLayout &DL = F.getParent()->getDataLayout();
+  const llvm::Argument *Next = F.arg_begin();
+  for (Parameter &P : Interface.Parameters) {
+    if (P.What == Parameter::Secret)
+      Next += 2;
+    if (P.What == Parameter::Secret || P.What == Parameter::SecretGlobal)
+      continue;
+    const llvm::Argument &Formal = *Next++;
+    if (Type *Copied = Formal.getParamByValType()) {
+      P.What = Parameter::PublicValue;
+      P.Bytes = DL.getTypeAllocSize(Copied);
+      P.Even = Formal.getParamAlign().valueOrOne() >= 8;
+    } else if (P.What == Parameter::PublicValue) {
+      Type *T = Formal.getType();
+      P.Even = DL.getABITypeAlign(T) >= 8;
+      // Clang passes any other aggregate as integers.
+      while (T->getNumContainedTypes() != 0)
+        T = T->getContainedType(0);
+      P.InFpu = T->isFloatingPointTy() && passesFloatsInFpu(F);
+    }
+  }
+  return Interface;
+}
+
 } // namespace
 
 Expected<llvm::Function *> defineEntryOnShares(Module &M, MaskedEntry &E) {
@@ -167,7 +200,8 @@ Expected<llvm::Function *> defineEntryOnShares(Module &M, MaskedEntry &E) {
   // Otherwise LTO specialises it, away from the signature that we record.
   appendToCompilerUsed(M, {F});
   if (Triple(M.getTargetTriple()).isOSBinFormatELF())
-    M.appendModuleInlineAsm(manifestAssembly(E.Code.Options, E.Code.Interface));
+    M.appendModuleInlineAsm(
+        manifestAssembly(E.Code.Options, withPassing(E.Code.Interface, *F)));
   return F;
 }
 

@@ -47,6 +47,7 @@ Error parseParameter(StringRef Text, Request &Asked) {
   Parameter P;
   P.Name = Name.str();
   P.Bytes = Bytes.value_or(Kind == "value" ? 4 : 0);
+  P.Even = Kind == "value" && P.Bytes == 8;
   if (Kind == "secret" || Kind == "packed")
     P.What = Parameter::Secret;
   else if (Kind == "pointer" || Kind == "random")
@@ -75,6 +76,15 @@ bool isPublicByte(const Parameter &P, uint64_t Offset) {
          });
 }
 
+/// Name may be a position. The result is past the end if there is no such one.
+size_t positionOf(StringRef Name, ArrayRef<Parameter> Parameters) {
+  size_t Position = 0;
+  if (!Name.getAsInteger(10, Position))
+    return Position;
+  const auto IsNamed = [&](const Parameter &P) { return P.Name == Name; };
+  return find_if(Parameters, IsNamed) - Parameters.begin();
+}
+
 } // namespace
 
 Error parseSignature(StringRef Text, Request &Asked) {
@@ -94,23 +104,34 @@ Error parseSignature(StringRef Text, Request &Asked) {
   return Error::success();
 }
 
+unsigned Arguments::bufferOf(unsigned Position) const {
+  const auto Other = SameBuffer.find(Position);
+  return Other == SameBuffer.end() ? Position : bufferOf(Other->second);
+}
+
 Expected<bool> Arguments::parse(StringRef Text, const Signature &Interface) {
   auto [Name, Given] = Text.split('=');
   std::optional<uint32_t> Offset;
   if (Given.empty() || !takeBracket(Name, Offset))
     return invalid("write NAME=VALUE or NAME[OFFSET]=BYTE,BYTE");
   const auto &Parameters = Interface.Parameters;
-  size_t Position = 0;
-  if (Name.getAsInteger(10, Position))
-    Position =
-        find_if(Parameters,
-                [Name = Name](const Parameter &P) { return P.Name == Name; }) -
-        Parameters.begin();
+  const size_t Position = positionOf(Name, Parameters);
   if (Position >= Parameters.size())
     return false;
 
   const Parameter &P = Parameters[Position];
   uint64_t Value = 0;
+  if (!Offset && P.What == Parameter::Secret && Given.consume_front("@")) {
+    const size_t Other = positionOf(Given, Parameters);
+    if (Other == Position || Other >= Parameters.size() ||
+        Parameters[Other].What != Parameter::Secret)
+      return invalid("'" + Given + "' is not another secret parameter");
+    const auto [Kept, Joined] =
+        std::minmax({bufferOf(Position), bufferOf(Other)});
+    if (Kept != Joined)
+      SameBuffer[Joined] = Kept;
+    return true;
+  }
   if (!Offset) {
     if (P.What != Parameter::PublicValue && P.What != Parameter::PublicPointer)
       return invalid("'" + P.Name + "' is secret");

@@ -1,7 +1,11 @@
 maskpass_add_library(Verify
-  Arguments.cpp Elimination.cpp FirstOrder.cpp GadgetShape.cpp GateOrder.cpp
-  Machine.cpp MachineCalls.cpp MachineData.cpp Memory.cpp Polynomials.cpp
-  Proof.cpp Randoms.cpp Roles.cpp Sampling.cpp Sharings.cpp SmallGadget.cpp
-  Structure.cpp Trace.cpp Transitions.cpp Verify.cpp
-  DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing
-          MaskPassToffoli)
+  Arguments.cpp Proof.cpp Trace.cpp Verify.cpp
+  FirstOrder/AnyShape.cpp FirstOrder/Basis.cpp FirstOrder/ByCuts.cpp FirstOrder/Cuts.cpp
+  FirstOrder/Elimination.cpp FirstOrder/FirstOrder.cpp FirstOrder/Forms.cpp
+  FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
+  FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
+  Run/Machine.cpp Run/MachineCalls.cpp Run/MachineData.cpp Run/Memory.cpp
+  Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Roles.cpp
+  Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp
+  Structure/Transitions.cpp
+  DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing)

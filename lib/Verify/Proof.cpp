@@ -3,10 +3,9 @@
 
 #include "Proof.h"
 
-#include "FirstOrder.h"
-#include "Structure.h"
+#include "FirstOrder/FirstOrder.h"
+#include "Structure/Structure.h"
 
-#include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -76,28 +75,15 @@ private:
     Result.Findings.push_back(std::move(F));
   }
 
-  /// Reports those of the probes that are found to leak.
-  bool reportLeaks(ArrayRef<Probe> Probes) {
-    const std::vector<bool> Leaks = findLeaksBySampling(Graph, Probes);
-    for (const auto &[Index, P] : enumerate(Probes))
-      if (Leaks[Index])
-        report(P, Status::Flawed, "depends on a secret");
-    return is_contained(Leaks, true);
-  }
-
   /// False if something was not proved.
   bool reportFailures(const FirstOrderResult &Exact) {
-    std::vector<Probe> Open;
-    for (const FirstOrderResult::Failure &Each : Exact.Failures) {
-      if (Each.Proved)
-        report(Each.At, Status::Flawed, "depends on a secret");
-      else
-        Open.push_back(Each.At);
-    }
-    if (!Open.empty() && !reportLeaks(Open))
-      for (const Probe &P : Open)
-        report(P, Status::Undecided,
-               "could not be shown independent of the secrets");
+    for (const Probe &P : Exact.Leaks)
+      report(P, Status::Flawed, "depends on a secret");
+    if (!Exact.Leaks.empty())
+      return false;
+    for (const Probe &P : Exact.Open)
+      report(P, Status::Undecided,
+             "could not be shown independent of the secrets");
     if (Exact.GaveUp)
       Result.Findings.push_back({Status::Undecided,
                                  Problem::Unsupported,
@@ -105,32 +91,12 @@ private:
                                  std::nullopt,
                                  "the exact check reached its limit",
                                  {}});
-    return Exact.Failures.empty() && !Exact.GaveUp;
+    return Exact.Open.empty() && !Exact.GaveUp;
   }
 
   void byDistributions() {
-    std::vector<Probe> Probes;
-    const DenseSet<NodeId> Revealed(Graph.Revealed.begin(),
-                                    Graph.Revealed.end());
-    // A move of bits shows no more than its operand.
-    for (NodeId Id = 1; Id < Graph.size(); ++Id) {
-      const Node &N = Graph[Id];
-      if (N.Support != 0 && N.Op > NodeOp::Random && N.Op != NodeOp::Move &&
-          !N.Passing && !Revealed.contains(Id))
-        Probes.push_back({Word::of(Id), {}, N.Site, std::nullopt});
-    }
-    // When x ^ y follows x, the transition shows y, which is a probe already.
-    const auto Extends = [&](Word Sum, Word Part) {
-      const Node &N = Graph[Sum.node()];
-      return N.Op == NodeOp::Xor && !N.Passing &&
-             (N.A.rotated(Sum.rotation()) == Part ||
-              N.B.rotated(Sum.rotation()) == Part);
-    };
-    for (const Transition &T : Graph.Transitions)
-      if (!Extends(T.newer(), T.older()) && !Extends(T.older(), T.newer()))
-        Probes.push_back(Probe::on(T));
     const FirstOrderResult Exact =
-        checkFirstOrder(Graph, std::move(Probes), /*WithOutputs=*/true);
+        checkFirstOrder(Graph, allProbes(Graph), /*WithOutputs=*/true);
     if (!reportFailures(Exact))
       return;
 
@@ -138,7 +104,8 @@ private:
     if (WithTransitions)
       claim("transitions", "so is the XOR of any two successive words");
     if (Exact.OutputsUniform)
-      claim("outputs", "their masks are jointly uniform");
+      claim("outputs", Asked.HandWritten ? "their masks are jointly uniform"
+                                         : "their masks are fresh");
     else if (Asked.HandWritten)
       Result.Assumptions.emplace_back(
           "the outputs are refreshed before they are used again: their masks "
@@ -149,7 +116,7 @@ private:
            Problem::Composition,
            std::nullopt,
            std::nullopt,
-           "the masks of the outputs were not shown uniform",
+           "the masks of the outputs were not shown fresh",
            {}});
   }
 
@@ -168,19 +135,14 @@ private:
   }
 
   void checkTransitions() {
-    std::vector<Probe> Harmful, Suspects;
-    DenseSet<std::pair<SiteId, unsigned>> Seen;
-    for (const Transition &T : harmfulTransitions(*Recovered)) {
+    std::vector<Probe> Harmful;
+    for (const Transition &T : harmfulTransitions(*Recovered))
       Harmful.push_back(Probe::on(T));
-      if (Suspects.size() < MaxSuspects &&
-          Seen.insert({T.Site, unsigned(T.Source)}).second)
-        Suspects.push_back(Harmful.back());
-    }
     if (Shares > 2)
-      for (const Probe &P : Suspects)
+      for (const Probe &P : onePerPlace(Harmful, MaxSuspects))
         report(P, Status::Flawed,
                "needs more shares than one probe may, which lowers the order");
-    else if (!Harmful.empty() && !reportLeaks(Suspects))
+    else if (!Harmful.empty())
       reportFailures(checkFirstOrder(Graph, std::move(Harmful), false));
 
     claim("transitions", Shares == 2

@@ -1,9 +1,9 @@
 //===- Verify.cpp - Checks the machine code of a masked function ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Machine.h"
 #include "Proof.h"
-#include "Structure.h"
+#include "Run/Machine.h"
+#include "Structure/Structure.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -128,6 +128,10 @@ private:
       else if (P.What == Parameter::PublicValue)
         Parts.push_back(P.Name + " = " + utostr(Chosen.DefaultValue) +
                         " (a default)");
+      if (const unsigned Same = Asked.Fixed.bufferOf(Position);
+          Same != Position)
+        Parts.push_back(P.Name + " lies over " +
+                        Asked.Entry.Interface.Parameters[Same].Name);
       if (!P.PublicFields.empty())
         Parts.push_back("public fields of " + P.Name + " zero");
     }
@@ -204,7 +208,7 @@ private:
     for (const auto &[Position, P] :
          enumerate(Asked.Entry.Interface.Parameters))
       if (P.What == Parameter::Secret && (P.Read || P.Written) &&
-          !Touched.count(Position))
+          !Touched.count(Asked.Fixed.bufferOf(Position)))
         Assumptions.insert("the arguments are like those above, with which '" +
                            P.Name + "' is not used");
     if (Result.Findings.empty() && Touched.empty())

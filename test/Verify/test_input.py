@@ -61,6 +61,8 @@ def test_foreign_files(tmp_path, flags, message):
         (["--model", "glitch"], b"invalid model 'glitch'"),
         (["--arg", "n=1"], b"no entry has such a parameter"),
         (["--arg", "a=1"], b"'a' is secret"),
+        (["--arg", "a=@a"], b"'a' is not another secret parameter"),
+        (["--arg", "a=@z"], b"'z' is not another secret parameter"),
         (["--arg", "a[0]=1"], b"not in a public buffer or field"),
         (["--arg", "a"], b"write NAME=VALUE"),
         (["--entry", "g"], b"no masked entry 'g'"),

@@ -205,3 +205,10 @@ def test_unknown_schemes_are_undecided(function, verify, change):
 
 def test_a_function_that_touches_no_share_is_undecided(function, verify):
     assert verify(function(2)) == (3, {"unsupported"})
+
+
+def test_two_parameters_in_one_buffer(function, verify):
+    f = function(2)
+    f.output(f.refresh(f.product(f.input("a"), f.input("b"))))
+    assert verify(f, "--arg", "c=@a") == (0, set())
+    assert verify(f, "--arg", "b=@a") == (1, {"composition"})

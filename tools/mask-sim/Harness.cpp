@@ -165,7 +165,7 @@ private:
       return createStringError(Entry.Interface.Name +
                                " has a public parameter: give --arg " +
                                keyOf(P) + "=VALUE");
-    if (P.Bytes > 8)
+    if (P.Bytes > 8 || P.InFpu || P.Even != (P.Bytes > 4))
       return createStringError("a harness cannot pass '" + keyOf(P) +
                                "' by value; write the firmware yourself");
     if (P.Bytes && !isUIntN(8 * P.Bytes, *Value) &&

@@ -1,1 +1,1 @@
-maskpass_add_tool(mask-verify Main.cpp Printer.cpp DEPENDS MaskPassVerify)
+maskpass_add_tool(mask-verify main.cpp Printer.cpp DEPENDS MaskPassVerify)

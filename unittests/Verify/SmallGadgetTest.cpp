@@ -1,7 +1,7 @@
 //===- SmallGadgetTest.cpp - The exact check of recovered gadgets ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "../../lib/Verify/SmallGadget.h"
+#include "../../lib/Verify/Structure/SmallGadget.h"
 
 #include "maskpass/Gadgets/Check.h"
 

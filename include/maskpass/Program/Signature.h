@@ -34,6 +34,9 @@ struct Parameter {
   /// The size that every caller supplies, if no access goes beyond it; else 0.
   uint32_t SureBytes = 0;
   bool Read = false, Written = false;
+  /// In a record only, and for a value: it starts at an even argument word, and
+  /// it is passed in floating-point registers.
+  bool Even = false, InFpu = false;
   /// The fields of a secret that are public.
   std::vector<ByteRange> PublicFields;
   /// Its first word among the parameters of the program's entry function, or

@@ -67,9 +67,13 @@ struct Arguments {
   std::map<unsigned, uint64_t> Values;
   /// Bytes of public buffers and fields, by position and offset.
   std::map<std::pair<unsigned, uint32_t>, uint8_t> Bytes;
+  /// For a secret that is passed in the place of an earlier one.
+  std::map<unsigned, unsigned> SameBuffer;
 
-  /// Takes "name=value" or "name[offset]=byte,...". False if Interface has no
-  /// parameter of that name or position.
+  /// The first parameter with the same buffer.
+  unsigned bufferOf(unsigned Position) const;
+  /// Takes "name=value", "name[offset]=byte,..." or "secret=@secret". False if
+  /// Interface has no parameter of the first name or position.
   llvm::Expected<bool> parse(llvm::StringRef Text, const Signature &Interface);
 };
 

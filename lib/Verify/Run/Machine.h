@@ -1,7 +1,7 @@
 //===- Machine.h - Runs a function on symbolic shares ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_VERIFY_MACHINE_H
-#define MASKPASS_LIB_VERIFY_MACHINE_H
+#ifndef MASKPASS_LIB_VERIFY_RUN_MACHINE_H
+#define MASKPASS_LIB_VERIFY_RUN_MACHINE_H
 
 #include "Memory.h"
 
@@ -48,6 +48,7 @@ private:
   };
 
   // Machine.cpp: control flow.
+  void passInFpu(llvm::ArrayRef<uint32_t> Words, bool Even, uint32_t &Taken);
   void passArguments();
   const Instruction *fetch();
   void step(const Instruction &I);

@@ -37,7 +37,15 @@ Memory::Memory(Trace &Graph, const binary::Image &File, const Scenario &Chosen)
 
 void Memory::placeParameter(unsigned Position) {
   const Parameter &P = Parameters[Position];
-  const uint64_t Size = alignTo(uint64_t(P.Bytes), 4);
+  const Arguments &Fixed = Graph.Asked.Fixed;
+  if (Fixed.bufferOf(Position) != Position) {
+    Regions[Position] = Regions[Fixed.bufferOf(Position)];
+    return;
+  }
+  uint64_t Size = 0;
+  for (const auto &[Other, Same] : enumerate(Parameters))
+    if (Fixed.bufferOf(Other) == Position)
+      Size = std::max(Size, alignTo(uint64_t(Same.Bytes), 4));
   if (P.What == Parameter::SecretGlobal) {
     const binary::ImageSymbol *Symbol = File.findSymbol(P.Name);
     if (!Symbol || Size == 0 || Size > RegionBytes || Symbol->Address % 4 != 0)

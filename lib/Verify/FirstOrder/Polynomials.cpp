@@ -52,6 +52,8 @@ Term Polynomials::product(Term A, Term B) {
 
 Poly Polynomials::multiply(const Poly &A, const Poly &B) {
   Steps += 20 * A.size() * B.size();
+  if (isSpent())
+    return {};
   SmallVector<Term, 32> All;
   for (const Term X : A)
     for (const Term Y : B)

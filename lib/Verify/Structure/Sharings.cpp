@@ -3,7 +3,7 @@
 
 #include "Sharings.h"
 
-#include "Trace.h"
+#include "../Trace.h"
 
 using namespace llvm;
 

@@ -3,10 +3,10 @@
 /// \file Gadgets are found from the data flow alone, starting at the random
 /// words. A node is public, or a share of one index, or a wire inside one
 /// gadget. A gadget's sum is finished once it has all its terms.
-#ifndef MASKPASS_LIB_VERIFY_ROLES_H
-#define MASKPASS_LIB_VERIFY_ROLES_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_ROLES_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_ROLES_H
 
-#include "Trace.h"
+#include "../Trace.h"
 
 namespace maskpass::verify {
 

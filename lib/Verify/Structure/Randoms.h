@@ -1,7 +1,7 @@
 //===- Randoms.h - Which gadget family each random word serves ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_VERIFY_RANDOMS_H
-#define MASKPASS_LIB_VERIFY_RANDOMS_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_RANDOMS_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_RANDOMS_H
 
 #include "Roles.h"
 

@@ -3,11 +3,11 @@
 /// \file Each pointer parameter has a region of its own. A word gets its
 /// contents when it is first touched: a share in a secret's region, the file's
 /// bytes in a section, and public bytes anywhere else.
-#ifndef MASKPASS_LIB_VERIFY_MEMORY_H
-#define MASKPASS_LIB_VERIFY_MEMORY_H
+#ifndef MASKPASS_LIB_VERIFY_RUN_MEMORY_H
+#define MASKPASS_LIB_VERIFY_RUN_MEMORY_H
 
+#include "../Trace.h"
 #include "Scenario.h"
-#include "Trace.h"
 
 #include <array>
 

@@ -43,10 +43,10 @@ public:
 
   /// Returns how many rows became masks.
   size_t eliminateMasks() {
-    for (size_t Before = 0; Before != Open.size();) {
+    for (size_t Before = 0; Before != Open.size() && !Ring.isSpent();) {
       Before = Open.size();
       const BitVector Free = freeMasks();
-      for (size_t I = 0; I < Open.size();) {
+      for (size_t I = 0; I < Open.size() && !Ring.isSpent();) {
         const int Column = firstCommon(Bits[Open[I]], Free);
         if (Column < 0)
           ++I;
@@ -65,7 +65,7 @@ public:
       if (Columns[Column] != 0)
         (Ring.hasMask(Columns[Column]) ? Masked : Secret).set(Column);
     erase_if(Open, [&](unsigned Row) { return Bits[Row].anyCommon(Masked); });
-    for (size_t I = 0; I < Open.size();) {
+    for (size_t I = 0; I < Open.size() && !Ring.isSpent();) {
       const int Column = firstCommon(Bits[Open[I]], Secret);
       const int Next = Column < 0 ? -1 : Bits[Open[I]].find_next(Column);
       const bool Plain = Column >= 0 && Ring.isVariable(Columns[Column]) &&
@@ -189,14 +189,14 @@ Poly shifted(Polynomials &Ring, const Poly &P, Term Mask, const Poly &Shift) {
 void absorbSecrets(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   const SmallVector<Term, 16> Variables = variablesOf(Ring, Rows);
   for (const Term Secret : Variables) {
-    if (!Ring.hasSecret(Secret))
+    if (!Ring.hasSecret(Secret) || Ring.isSpent())
       continue;
     for (const Term Mask : Variables) {
       if (!Ring.hasMask(Mask))
         continue;
       std::vector<Poly> Tried;
       const bool Removes = all_of(Rows, [&](const Poly *P) {
-        Ring.Steps += 10 * P->size();
+        Ring.Steps += 100 * (1 + P->size());
         Poly *Row = &Tried.emplace_back(shifted(Ring, *P, Mask, {Secret}));
         return !is_contained(variablesOf(Ring, Row), Secret);
       });
@@ -212,7 +212,8 @@ void absorbSecrets(Polynomials &Ring, ArrayRef<Poly *> Rows) {
 /// Compares the distributions for all values of the secrets.
 Dependence countOut(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   SmallVector<Term, 16> Variables = variablesOf(Ring, Rows);
-  if (Variables.size() > MaxCountedVariables || Rows.size() > 64)
+  if (Variables.size() > MaxCountedVariables || Rows.size() > 64 ||
+      Ring.isSpent())
     return Dependence::Unknown;
   const unsigned Masks =
       partition(Variables, [&](Term T) { return Ring.hasMask(T); }) -
@@ -291,7 +292,7 @@ Dependence dependenceOnSecrets(Polynomials &Ring, std::vector<Poly> Rows) {
     for (const auto &Rest : Ring.components(Group, false))
       Worst = std::max(Worst, decideRest(Ring, Rest));
   }
-  return Worst;
+  return Ring.isSpent() ? Dependence::Unknown : Worst;
 }
 
 } // namespace maskpass::verify

@@ -2,10 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file The shares of one sharing must all be the same linear function of the
 /// inputs and of the gadgets' outputs. This is that function.
-#ifndef MASKPASS_LIB_VERIFY_SHARINGS_H
-#define MASKPASS_LIB_VERIFY_SHARINGS_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_SHARINGS_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_SHARINGS_H
 
-#include "BitMove.h"
+#include "../BitMove.h"
 
 #include "maskpass/Circuit/Circuit.h"
 

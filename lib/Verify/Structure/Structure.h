@@ -1,7 +1,7 @@
 //===- Structure.h - Rebuilds the circuit from a run ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_H
-#define MASKPASS_LIB_VERIFY_STRUCTURE_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_STRUCTURE_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_STRUCTURE_H
 
 #include "GadgetShape.h"
 #include "Sharings.h"

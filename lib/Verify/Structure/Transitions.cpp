@@ -68,12 +68,35 @@ private:
             besideShares(Wires[0], Shares, None));
   }
 
+  /// Whether Part is Sum, or was XORed into it within their gadget.
+  bool isSummand(NodeId Part, NodeId Sum) const {
+    const Node &N = Graph[Sum];
+    if (Sum <= Part || N.Op != NodeOp::Xor || Found[Sum].Is == Role::Blinded ||
+        Found[Sum].Gadget != Found[Part].Gadget)
+      return Sum == Part;
+    return isSummand(Part, N.A.node()) || isSummand(Part, N.B.node());
+  }
+
+  /// The earlier of two wires, if it is uniform and a summand of the later; or
+  /// 0. It is as good as a random word, even at two different rotations.
+  NodeId uniformSummand(ArrayRef<Word> Wires) const {
+    if (Wires.size() != 2)
+      return 0;
+    const NodeId Part = std::min(Wires[0].node(), Wires[1].node());
+    const NodeId Sum = std::max(Wires[0].node(), Wires[1].node());
+    const bool Uniform = Found[Part].Whole && Found[Part].Masks != 0;
+    return Uniform && isSummand(Part, Sum) ? Part : 0;
+  }
+
   /// The terms of the XOR of some wires of one gadget, without those that
   /// cancel. If Aligned, the observer may rotate the wires to match.
   SmallVector<Word, 16> termsOf(ArrayRef<Word> Wires, bool Aligned) const {
     SmallVector<Word, 16> Terms, Open;
+    const NodeId Common = uniformSummand(Wires);
     const auto Expand = [&](Word W) {
       const Node &N = Graph[W.node()];
+      if (W.node() == Common)
+        return;
       if (N.Op == NodeOp::Xor && Found[W].Is != Role::Blinded)
         Open.append({N.A.rotated(W.rotation()), N.B.rotated(W.rotation())});
       else

@@ -1,4 +1,4 @@
-//===- Main.cpp - Checks the machine code of masked functions -------------===//
+//===- main.cpp - Checks the machine code of masked functions -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Printer.h"
@@ -36,7 +36,7 @@ cl::opt<std::string>
 cl::list<std::string> Fixed(
     "arg", cl::value_desc("name=value"), cl::cat(General),
     cl::desc("Fix a public argument, or as name[offset]=byte,... bytes of "
-             "a public buffer or field"));
+             "a public buffer or field; out=@in gives two secrets one buffer"));
 cl::list<std::string> Entries("entry", cl::value_desc("name"), cl::cat(General),
                               cl::desc("Check only this entry"));
 cl::opt<std::string> CoreName("core", cl::value_desc("name"), cl::cat(General),

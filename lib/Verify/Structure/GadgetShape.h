@@ -3,8 +3,8 @@
 /// \file The shapes that are accepted have proofs for every number of shares:
 /// ISW's product in either form and with its pairs in any order, PINI1, ISW's
 /// refresh, and the refresh of Battistello et al.
-#ifndef MASKPASS_LIB_VERIFY_GADGETSHAPE_H
-#define MASKPASS_LIB_VERIFY_GADGETSHAPE_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_GADGETSHAPE_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_GADGETSHAPE_H
 
 #include "Roles.h"
 

@@ -136,17 +136,17 @@ bool differ(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
 
 } // namespace
 
-std::vector<bool> findLeaksBySampling(const Trace &Graph,
-                                      ArrayRef<Probe> Probes) {
+std::vector<Probe> findLeaksBySampling(const Trace &Graph,
+                                       ArrayRef<Probe> Probes) {
   assert(Graph.shares() == 2);
-  std::vector<bool> Leaks(Probes.size());
+  std::vector<Probe> Leaks;
   Cone Part(Graph, Probes);
   const uint64_t Affordable =
       std::min(MaxSamples, MaxEvaluations / Classes / Part.size());
   std::vector<std::array<std::vector<uint32_t>, Classes>> Seen(Probes.size());
   uint64_t Round = 0;
-  for (uint64_t Samples = MinSamples;
-       Samples <= Affordable && !is_contained(Leaks, true); Samples *= 4) {
+  for (uint64_t Samples = MinSamples; Samples <= Affordable && Leaks.empty();
+       Samples *= 4) {
     for (; Round < Samples / Batch; ++Round)
       for (unsigned Class = 0; Class < Classes; ++Class) {
         Part.run(Class, Round);
@@ -156,9 +156,10 @@ std::vector<bool> findLeaksBySampling(const Trace &Graph,
                                    Part.value(P.Older, Lane));
       }
     for (const auto &[Index, P] : enumerate(Probes))
-      Leaks[Index] = !Part.isUnknown(P.Newer) && !Part.isUnknown(P.Older) &&
-                     (differ(Seen[Index][0], Seen[Index][1]) ||
-                      differ(Seen[Index][0], Seen[Index][2]));
+      if (!Part.isUnknown(P.Newer) && !Part.isUnknown(P.Older) &&
+          (differ(Seen[Index][0], Seen[Index][1]) ||
+           differ(Seen[Index][0], Seen[Index][2])))
+        Leaks.push_back(P);
   }
   return Leaks;
 }

@@ -1,7 +1,7 @@
 //===- Scenario.h - The public side of one run ----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_VERIFY_SCENARIO_H
-#define MASKPASS_LIB_VERIFY_SCENARIO_H
+#ifndef MASKPASS_LIB_VERIFY_RUN_SCENARIO_H
+#define MASKPASS_LIB_VERIFY_RUN_SCENARIO_H
 
 #include <cstdint>
 

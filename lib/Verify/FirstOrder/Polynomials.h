@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A mask variable is uniform and independent of all the others. A secret
 /// variable may have any value.
-#ifndef MASKPASS_LIB_VERIFY_POLYNOMIALS_H
-#define MASKPASS_LIB_VERIFY_POLYNOMIALS_H
+#ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_POLYNOMIALS_H
+#define MASKPASS_LIB_VERIFY_FIRSTORDER_POLYNOMIALS_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/DenseMap.h"
@@ -30,7 +30,7 @@ enum class Variable : uint8_t {
 
 class Polynomials {
 public:
-  Polynomials() : Terms(1) {}
+  explicit Polynomials(uint64_t MaxSteps) : Terms(1), MaxSteps(MaxSteps) {}
 
   Term add(Variable Kind);
   Poly multiply(const Poly &A, const Poly &B);
@@ -50,6 +50,8 @@ public:
 
   /// A measure of the time taken so far.
   uint64_t Steps = 0;
+  /// From then on products are wrong, and no dependence is decided.
+  bool isSpent() const { return Steps > MaxSteps; }
 
 private:
   struct Entry {
@@ -64,6 +66,7 @@ private:
   std::vector<Entry> Terms;
   llvm::DenseMap<std::pair<Term, Term>, Term> Products;
   uint32_t Passes = 0;
+  const uint64_t MaxSteps;
 };
 
 /// Rewrites Rows in new variables, without changing their joint distribution:

@@ -12,7 +12,7 @@ namespace maskpass::verify {
 namespace {
 
 constexpr uint32_t ReturnAddress = 0x5ffffff0;
-constexpr unsigned ArgumentRegisters = 4;
+constexpr unsigned ArgumentRegisters = 4, FpuArgumentRegisters = 16;
 
 } // namespace
 
@@ -60,18 +60,40 @@ void Machine::goAstray(const Twine &Message) {
   stop(Status::Undecided, Problem::Unsupported, Message);
 }
 
+/// Takes the lowest run of registers that is not yet Taken.
+void Machine::passInFpu(ArrayRef<uint32_t> Words, bool Even, uint32_t &Taken) {
+  for (unsigned First = 0; First + Words.size() <= FpuArgumentRegisters;
+       First += Even ? 2 : 1) {
+    const uint32_t Run = maskTrailingOnes<uint32_t>(Words.size()) << First;
+    if ((Taken & Run) != 0)
+      continue;
+    Taken |= Run;
+    for (const uint32_t Value : Words)
+      Registers[S0 + First++] = Word::constant(Value);
+    return;
+  }
+  stop(Status::Undecided, Problem::Unsupported,
+       "its floating-point parameters do not all fit in registers");
+}
+
 void Machine::passArguments() {
   std::vector<uint32_t> Words;
+  uint32_t TakenInFpu = 0;
   const auto &Parameters = Graph.Asked.Entry.Interface.Parameters;
   for (const auto &[Position, P] : enumerate(Parameters)) {
     const auto Fixed = Graph.Asked.Fixed.Values.find(Position);
     const bool IsFixed = Fixed != Graph.Asked.Fixed.Values.end();
     if (P.What == Parameter::PublicValue) {
       const uint64_t Value = IsFixed ? Fixed->second : Chosen.DefaultValue;
-      if (P.Bytes == 8 && Words.size() % 2 != 0)
-        Words.push_back(0);
+      SmallVector<uint32_t> Own;
       for (uint32_t At = 0; At < std::clamp(P.Bytes, 1u, 4096u); At += 4)
-        Words.push_back(At < 8 ? Value >> 8 * At : 0);
+        Own.push_back(At < 8 ? Value >> 8 * At : 0);
+      if (P.InFpu) {
+        passInFpu(Own, P.Even, TakenInFpu);
+        continue;
+      }
+      Words.resize(alignTo(Words.size(), P.Even ? 2 : 1));
+      append_range(Words, Own);
     } else if (P.What != Parameter::SecretGlobal) {
       Words.push_back(IsFixed ? Fixed->second : Storage.addressOf(Position));
       if (P.What == Parameter::Secret && !Graph.Asked.Packed.count(Position))

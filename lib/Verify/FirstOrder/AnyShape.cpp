@@ -1,9 +1,11 @@
-//===- FirstOrder.cpp - Exact security against one probe ------------------===//
+//===- AnyShape.cpp - Proves probes in any code on two shares -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Each bit is a polynomial in uniform masks and in secrets. Whenever
+/// products pile up, the live words are given new masks as their basis, which
+/// keeps the polynomials small.
 
 #include "FirstOrder.h"
 
-#include "GateOrder.h"
 #include "Polynomials.h"
 
 #include "llvm/ADT/DenseSet.h"
@@ -13,7 +15,7 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
-constexpr uint64_t MaxSteps = 30'000'000'000;
+constexpr uint64_t MaxSteps = 5'000'000'000;
 constexpr size_t MaxFailures = 16, MaxProductTerms = 1 << 14;
 constexpr size_t MaxBlurredRows = 512, LongRow = 48;
 
@@ -48,44 +50,34 @@ class Prover {
 public:
   Prover(const Trace &Graph, std::vector<Probe> All, bool WithOutputs)
       : Graph(Graph), Probes(std::move(All)), WithOutputs(WithOutputs),
-        Width(lanesAreAlike(Graph, Probes) ? 1 : 32), LastUse(Graph.size(), 0) {
-    if (Graph.Asked.Entry.Options.Masking == Scheme::Toffoli) {
-      Order = orderByGates(Graph);
-      Times.resize(Graph.size());
-      for (const auto &[Time, Id] : enumerate(Order.Nodes))
-        Times[Id] = Time;
-    }
-    std::sort(Probes.begin(), Probes.end(),
-              [&](const Probe &A, const Probe &B) {
-                return std::tuple(timeOf(A), A.Site, A.Source, A.Newer.Ref,
-                                  A.Older.Ref) <
-                       std::tuple(timeOf(B), B.Site, B.Source, B.Newer.Ref,
-                                  B.Older.Ref);
-              });
+        Width(lanesAreAlike(Graph, Probes) ? 1 : 32), LastUse(Graph.size(), 0),
+        Ring(MaxSteps) {
+    sort(Probes,
+         [](const Probe &A, const Probe &B) { return A.order() < B.order(); });
+    // The run went on as if each of these showed no mask.
+    Revealed.insert(Graph.Revealed.begin(), Graph.Revealed.end());
     findLastUses();
   }
 
   FirstOrderResult run() {
     auto Due = Probes.begin();
-    for (NodeId Now = 1; Now < Graph.size(); ++Now) {
-      passGates(Now);
-      const NodeId Id = nodeAt(Now);
+    for (NodeId Id = 1; Id < Graph.size(); ++Id) {
       if (LastUse[Id] == 0)
         continue;
-      const Node &N = Graph[Id];
       evaluate(Id);
-      SmallVector<Word, 8> Used = {N.A, N.B, Word::of(Id)};
-      for (; Due != Probes.end() && timeOf(*Due) <= Now; ++Due) {
+      if (Revealed.contains(Id) && showsMask(Live[Id]))
+        Result.Open.push_back({Word::of(Id), {}, Graph[Id].Site, std::nullopt});
+      SmallVector<Word, 8> Used = {Graph[Id].A, Graph[Id].B, Word::of(Id)};
+      for (; Due != Probes.end() && Due->time() <= Id && !Ring.isSpent();
+           ++Due) {
         check(*Due);
         Used.append({Due->Newer, Due->Older});
-        for (const NodeId Source : sourcesOf(*Due))
-          Used.push_back(Word::of(Source));
       }
       for (const Word W : Used)
-        if (LastUse[W.node()] == Now)
+        if (LastUse[W.node()] == Id)
           Live.erase(W.node());
-      Result.GaveUp |= Ring.Steps > MaxSteps;
-      if (Result.GaveUp || Result.Failures.size() >= MaxFailures)
+      Result.GaveUp |= Ring.isSpent();
+      if (Result.GaveUp || Failed.size() >= MaxFailures)
         return std::move(Result);
     }
     Result.OutputsUniform = WithOutputs && outputsAreUniform();
@@ -93,38 +85,10 @@ public:
   }
 
 private:
-  NodeId nodeAt(NodeId Time) const {
-    return Times.empty() ? Time : Order.Nodes[Time];
-  }
-  NodeId timeOf(NodeId Id) const { return Times.empty() ? Id : Times[Id]; }
-  NodeId timeOf(const Probe &P) const {
-    return std::max(timeOf(P.Newer.node()), timeOf(P.Older.node()));
-  }
-
-  /// Words that decide a transition among Toffoli gates, and are simpler.
-  SmallVector<NodeId, 6> sourcesOf(const Probe &P) const {
-    SmallVector<NodeId, 6> All;
-    if (!P.Source || Times.empty())
-      return All;
-    for (const NodeId Id : {P.Newer.node(), P.Older.node()}) {
-      const auto Found = Order.Sources.find(Id);
-      const auto IsBorn = [&](NodeId Each) {
-        return timeOf(Each) <= timeOf(P);
-      };
-      if (Found != Order.Sources.end() && all_of(Found->second, IsBorn))
-        append_range(All, Found->second);
-      else
-        All.push_back(Id);
-    }
-    return All;
-  }
-
-  bool sourcesAreHarmless(const Probe &P) {
-    std::vector<Poly> Rows;
-    for (const NodeId Source : sourcesOf(P))
-      append_range(Rows, bitsOf(Word::of(Source)).Rows);
-    return !Rows.empty() &&
-           dependenceOnSecrets(Ring, std::move(Rows)) <= Dependence::None;
+  bool showsMask(const Bits &Sum) const {
+    return any_of(Sum.Rows, [&](const Poly &Row) {
+      return any_of(Row, [&](Term T) { return Ring.hasMask(T); });
+    });
   }
 
   void findLastUses() {
@@ -133,18 +97,18 @@ private:
         LastUse[W.node()] = std::max(LastUse[W.node()], At);
     };
     for (const Probe &P : Probes) {
-      Use(P.Newer, timeOf(P));
-      Use(P.Older, timeOf(P));
-      for (const NodeId Source : sourcesOf(P))
-        Use(Word::of(Source), timeOf(P));
+      Use(P.Newer, P.time());
+      Use(P.Older, P.time());
     }
+    for (const NodeId Id : Graph.Revealed)
+      Use(Word::of(Id), Id);
     if (WithOutputs)
-      for (const Output &Out : Graph.Outputs)
-        Use(Out.Shares[1], Graph.size());
+      for (const auto &[W, Written] : wordsThatMustBeUniform(Graph))
+        Use(W, Graph.size());
     for (NodeId Id = Graph.size() - 1; Id > 0; --Id)
       if (LastUse[Id] != 0) {
-        Use(Graph[Id].A, timeOf(Id));
-        Use(Graph[Id].B, timeOf(Id));
+        Use(Graph[Id].A, Id);
+        Use(Graph[Id].B, Id);
       }
     Partners.assign(Graph.Inputs.size(), {0, 0});
     for (NodeId Id = 1; Id < Graph.size(); ++Id)
@@ -256,24 +220,10 @@ private:
     changeBasis(Ring, Rows);
   }
 
-  /// A Toffoli gate gets a basis of its own. Half-way through, a change would
-  /// hide that it is a bijection of the masks.
-  void passGates(NodeId Now) {
-    if (InGate && Order.Gates[NextGate].End == Now) {
-      rebase({});
-      InGate = false;
-      ++NextGate;
-    }
-    if (NextGate < Order.Gates.size() && Order.Gates[NextGate].Begin == Now) {
-      rebase(Order.Gates[NextGate].Inputs);
-      InGate = true;
-    }
-  }
-
   void simplify(const Node &N) {
     const bool InProduct =
         N.Op == NodeOp::And && !Graph.isPublic(N.A) && !Graph.isPublic(N.B);
-    if (InGate || (!isUnwieldy(N.A, InProduct) && !isUnwieldy(N.B, InProduct)))
+    if (!isUnwieldy(N.A, InProduct) && !isUnwieldy(N.B, InProduct))
       return;
     rebase({N.A.node(), N.B.node()});
     for (const Word W : {N.A, N.B})
@@ -305,26 +255,25 @@ private:
   }
 
   void check(const Probe &P) {
-    const std::pair Key(P.Site, P.Source ? unsigned(*P.Source) + 1 : 0);
-    if (Failed.contains(Key) || factorsAreHarmless(P))
+    if (Failed.contains(P.place()) || factorsAreHarmless(P))
       return;
     Bits Seen = sum(P.Newer, P.Older);
     const Dependence Found = dependenceOnSecrets(Ring, std::move(Seen.Rows));
-    if (Found <= Dependence::None || sourcesAreHarmless(P))
+    if (Found <= Dependence::None)
       return;
-    Failed.insert(Key);
-    Result.Failures.push_back(
-        {P, Found == Dependence::Proved && !Seen.Blurred});
+    Failed.insert(P.place());
+    const bool Proved = Found == Dependence::Proved && !Seen.Blurred;
+    (Proved ? Result.Leaks : Result.Open).push_back(P);
   }
 
   bool outputsAreUniform() {
     std::vector<Poly> Rows;
-    for (const Output &Out : Graph.Outputs) {
-      Bits Masks = bitsOf(Out.Shares[1]);
+    for (const auto &[W, Written] : wordsThatMustBeUniform(Graph)) {
+      Bits Masks = bitsOf(W);
       if (Masks.Blurred)
         return false;
       for (unsigned Bit = 0; Bit < Width; ++Bit)
-        if ((Out.Written >> Bit & 1) != 0)
+        if ((Written >> Bit & 1) != 0)
           Rows.push_back(std::move(Masks.Rows[Bit]));
     }
     return dependenceOnSecrets(Ring, std::move(Rows)) == Dependence::Uniform;
@@ -334,11 +283,6 @@ private:
   std::vector<Probe> Probes;
   const bool WithOutputs;
   const unsigned Width;
-  /// The order of evaluation and its inverse; empty for that of the machine.
-  GateOrder Order;
-  std::vector<NodeId> Times;
-  size_t NextGate = 0;
-  bool InGate = false;
   /// 0 for a node that no probe depends on.
   std::vector<NodeId> LastUse;
   /// By input, the nodes of its two shares.
@@ -347,14 +291,15 @@ private:
   DenseMap<NodeId, Bits> Live;
   /// Words that a change of basis did not help.
   DenseSet<NodeId> Stuck;
+  DenseSet<NodeId> Revealed;
   DenseSet<std::pair<SiteId, unsigned>> Failed;
   FirstOrderResult Result;
 };
 
 } // namespace
 
-FirstOrderResult checkFirstOrder(const Trace &Graph, std::vector<Probe> Probes,
-                                 bool WithOutputs) {
+FirstOrderResult checkAnyShape(const Trace &Graph, std::vector<Probe> Probes,
+                               bool WithOutputs) {
   assert(Graph.shares() == 2);
   return Prover(Graph, std::move(Probes), WithOutputs).run();
 }

@@ -1,7 +1,7 @@
 //===- SmallGadget.h - Tries every set of probes on a small gadget --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_VERIFY_SMALLGADGET_H
-#define MASKPASS_LIB_VERIFY_SMALLGADGET_H
+#ifndef MASKPASS_LIB_VERIFY_STRUCTURE_SMALLGADGET_H
+#define MASKPASS_LIB_VERIFY_STRUCTURE_SMALLGADGET_H
 
 #include "maskpass/Gadgets/Gadget.h"
 
