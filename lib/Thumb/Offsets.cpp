@@ -49,7 +49,7 @@ private:
   unsigned offsetFor(const Inst &I) const {
     if (std::optional<unsigned> Index = shareIndexOf(I.Shows))
       return OffsetPerShare * *Index;
-    if (I.Shows.What != Exposure::Wire)
+    if (I.Shows.What != Exposure::Wire || I.Args.empty())
       return 0;
     // PINI1's two terms in one random word stay lined up with that word, so
     // that it blinds their XOR.

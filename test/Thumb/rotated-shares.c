@@ -3,14 +3,19 @@
 // RUN: FLAGS=-DMASK_ROTATE_SHARES=1 STEP=16 %compare %s %t m4:-O2:1 m4:-O0:2 m4:-Os:3
 // RUN: FLAGS="-DMASK_ROTATE_SHARES=1 -DMASK_SCHEME=MASK_SCHEME_TOFFOLI" STEP=16 %compare %s %t m4:-O2:1 m4:-O2:2
 // RUN: %{rotated} && mask-verify %t.o
-// RUN: %{rotated} -DLINEAR -DMASK_SCHEME=MASK_SCHEME_TOFFOLI && mask-verify %t.o
+// RUN: %{rotated} -DMASK_ORDER=2 -DMASK_SCHEME=MASK_SCHEME_PINI && mask-verify %t.o
+// RUN: %{rotated} -DMASK_ORDER=3 %rng_fast && mask-verify %t.o
+// RUN: %{rotated} -DMASK_SCHEME=MASK_SCHEME_TOFFOLI %rng_fast
+// RUN: %mask_m4 -O2 -DMASK_ROTATE_SHARES=1 -DMASK_SCHEME=MASK_SCHEME_TOFFOLI -c %root/ciphers/xoodoo/xoodoo.c -o %t.o
+// RUN: mask-verify %t.o
 
 // Code for the value model stands for a core that leaks in a way that the compiler does not know.
 // Shares that follow each other show the secret there, but with offsets only where they are loaded
 // and stored.
-// DEFINE: %{count} = -DLINEAR -DMASK_MODEL=MASK_MODEL_VALUE && mask-sim --leak 4000 --model transition --json --arg 4=1 %t.o
-// RUN: %mask_m4 -O2 -c %s -o %t.o %{count} > %t.aligned || true
-// RUN: %{rotated} %{count} > %t.rotated || true
+// DEFINE: %{count} = mask-sim --leak 1500 --model transition --json %rng_fast -DMASK_MODEL=MASK_MODEL_VALUE \
+// DEFINE:   %root/ciphers/xoodoo/xoodoo.c
+// RUN: not %{count} > %t.aligned
+// RUN: not %{count} -DMASK_ROTATE_SHARES=1 > %t.rotated
 // RUN: %python -c "import json, sys; a, r = (json.load(open(f))['leaking'] for f in sys.argv[1:]); \
 // RUN:   assert 8 * r < a, (a, r)" %t.aligned %t.rotated
 
@@ -30,11 +35,9 @@ KERNEL {
     a ^= rotr(b, 3);
     b ^= rotr(c, 11);
     c ^= a << 2 ^ b >> 9;
-#ifndef LINEAR
     a ^= (~b & rotr(c, n)) ^ round ^ 0x12345678;
     b = __builtin_bswap32(b) ^ (uint32_t)((int32_t)a >> 3) ^ (c & n) ^ in[round & 63];
     c = (n & round ? c : c ^ a) ^ b << (n & 7);
-#endif
   }
   put32(out, a);
   put32(out + 4, b);
