@@ -18,19 +18,28 @@ Plan = Callable[[Sequence[Vector], int], Workload]
 class Benchmark:
     name: str
     slicing: str
-    # The folder under ciphers/, which also names the header.
+    # The cipher, whose folder under ciphers/ has the vectors.
     family: str
     # The first holds the timed entry.
     sources: tuple[Path, ...]
     plan: Plan
+    # For what is not in the library.
+    own_vectors: Path | None = None
 
     @property
     def vectors(self) -> Path:
-        return ROOT / "ciphers" / self.family / "vectors.txt"
+        return self.own_vectors or ROOT / "ciphers" / self.family / "vectors.txt"
 
     @property
-    def header(self) -> str:
+    def header(self) -> str | None:
+        if self in EXTRA:
+            return None
         return f"maskpass/ciphers/{self.family.replace('-', '_')}.h"
+
+    @property
+    def label(self) -> str:
+        """Its name in a table."""
+        return self.name + (" `bit`" if self.slicing == "bit" else "")
 
     def __str__(self) -> str:
         return f"{self.name}/{self.slicing}"
@@ -169,6 +178,18 @@ def untuned(tuned: Benchmark) -> Benchmark:
     )
 
 
+def with_table(family: str, sizes: tuple[int, int, int]) -> Benchmark:
+    plan = with_schedule(f"{family}_table", sizes, "encrypt")
+    name = f"{family}-table"
+    return Benchmark(name, "word", family, (PACKAGE / "extra" / f"{name}.c",), plan)
+
+
+def function(name: str, entry: str, size: int) -> Benchmark:
+    source = PACKAGE / "extra" / f"{name}.c"
+    plan = one_block(entry, size)
+    return Benchmark(name, "word", name, (source,), plan, source.with_suffix(".txt"))
+
+
 PLAIN = [
     permutation("ace", 40, big_endian_64),
     word("ascon-64", "ascon", "ascon", one_block("maskpass_ascon_permute", 40)),
@@ -230,8 +251,19 @@ AEAD = [
 ]
 
 UNTUNED = [untuned(benchmark) for benchmark in PLAIN]
+
+# What the library lacks to show the other schemes: tables, and a large chi.
+WITH_TABLES = [
+    with_table("aes", (16, 16, 176)),
+    with_table("present", (8, 10, 256)),
+    function("aes-sboxes", "aes_sboxes", 16),
+    function("present-sboxes", "present_sboxes", 8),
+]
+KECCAK = function("keccak", "keccak_permute", 200)
+EXTRA = [*WITH_TABLES, KECCAK]
+
 LIBRARY = [*WORD, *BIT, *AEAD]
-ALL = [*LIBRARY, *UNTUNED]
+ALL = [*LIBRARY, *UNTUNED, *EXTRA]
 
 
 def find(name: str, slicing: str | None = None) -> Benchmark:

@@ -19,6 +19,7 @@ examples:
   scripts/bench                                       regenerate docs/benchmarks.md
   scripts/bench --cipher ascon,gimli --order 1,3      print costs beside the peers
   scripts/bench --cipher all --slicing bit --order 3
+  scripts/bench --cipher aes-table -D MASK_TABLES=MASK_TABLES_KHL
   scripts/bench --cipher xoodoo --slicing word --order 1 --elf xoodoo.elf
   scripts/bench --cipher xoodoo --leak-test --elf leak.elf
 """
@@ -31,6 +32,14 @@ def orders(text: str) -> list[int]:
             f"an order is a number from 0 to 127, not '{text}'"
         )
     return [int(part) for part in parts]
+
+
+def period(text: str) -> int:
+    if not re.fullmatch("[1-9][0-9]{0,3}", text):
+        raise argparse.ArgumentTypeError(
+            f"a period is a number from 1 to 9999, not '{text}'"
+        )
+    return int(text)
 
 
 def version(program: str) -> str:
@@ -84,6 +93,13 @@ def parser() -> argparse.ArgumentParser:
     )
     add("--scheme", choices=SCHEMES, help="default: isw")
     add("--rng", choices=list(RNG_MACROS), help="default: fast")
+    add(
+        "--rng-period",
+        dest="period",
+        type=period,
+        metavar="CYCLES",
+        help="of the polled generator; default: 64",
+    )
     add("--lanes", type=int, choices=(8, 16, 32), help="default: 32")
     add("-O", dest="level", choices=LEVELS, help="default: 2")
     add(
@@ -122,7 +138,7 @@ def chosen(args: argparse.Namespace) -> list[Benchmark]:
 def configs(args: argparse.Namespace) -> list[Config]:
     given = {
         k: getattr(args, k)
-        for k in ("scheme", "rng", "level", "lanes")
+        for k in ("scheme", "rng", "level", "lanes", "period")
         if getattr(args, k)
     }
     model = args.model or (None if args.elf else "value")
@@ -158,13 +174,15 @@ def write_page(args: argparse.Namespace) -> bool:
         )
     benchmarks = chosen(args) if args.cipher or args.slicing else catalog.ALL
     return page.regenerate(
-        toolchain(args, "bench", "mask-sim", "mask-check"), benchmarks
+        toolchain(args, "bench", "mask-sim", "mask-check", "mask-verify"), benchmarks
     )
 
 
 def act(args: argparse.Namespace) -> bool:
     if args.leak_test and not args.elf:
         raise BenchError("--leak-test needs --elf")
+    if args.period and (args.rng != "polling" or args.elf):
+        raise BenchError("--rng-period needs --rng polling, and is no part of an --elf")
     if args.list:
         for benchmark in catalog.ALL:
             print(benchmark.name, benchmark.slicing)

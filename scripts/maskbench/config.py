@@ -5,6 +5,7 @@ from dataclasses import dataclass
 MODELS = ("value", "transition")
 SCHEMES = ("isw", "pini", "toffoli", "sliced")
 LEVELS = ("0", "1", "2", "3", "s", "z")
+STM32F4_PERIOD = 64
 RNG_MACROS = {
     "fast": ("MASK_RNG=MASK_RNG_FAST", "MASK_RNG_DATA=0x50060808"),
     "polling": (
@@ -28,6 +29,8 @@ class Config:
     level: str = "2"
     lanes: int = 32
     defines: tuple[str, ...] = ()
+    # Cycles from one word of the polled generator to the next.
+    period: int = STM32F4_PERIOD
 
     @property
     def shares(self) -> int:

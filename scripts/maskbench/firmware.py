@@ -100,9 +100,20 @@ def c_buffer(buffer: Buffer) -> tuple[list[str], str]:
     return lines, f"  {{{', '.join(row)}}},"
 
 
-def c_workload(header: str, workload: Workload) -> str:
+def c_declaration(call: Call) -> str:
+    def types(argument: Buffer | int) -> str:
+        if isinstance(argument, int):
+            return "size_t"
+        return "void *, size_t" if argument.secret else "void *"
+
+    return f"void MASK_ENTRY({call.entry})({', '.join(map(types, call.arguments))});"
+
+
+def c_workload(header: str | None, workload: Workload) -> str:
     buffers = [c_buffer(buffer) for buffer in workload.buffers]
-    lines = ['#include "workload.h"', f"#include <{header}>"]
+    lines = ['#include "workload.h"', f"#include <{header or 'maskpass/shares.h'}>"]
+    if not header:
+        lines += map(c_declaration, workload.calls)
     lines += [line for definitions, _ in buffers for line in definitions]
     lines += [
         "const struct buffer buffers[] = {",

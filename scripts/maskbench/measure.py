@@ -34,6 +34,7 @@ class Cost:
     stack_bytes: int
     code_bytes: int
     compile_seconds: float
+    verify_seconds: float | None = None
 
 
 def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -96,8 +97,9 @@ def measure(
     ):
         raise DoesNotFitError("the buffers alone exceed the RAM")
     firmware = build_firmware(tools, benchmark, config, workload)
+    polled = ("--rng", "polling", "--rng-period", str(config.period))
     report = emulate(
-        tools, firmware, "--rng", "polling" if config.rng == "polling" else "fast"
+        tools, firmware, *(polled if config.rng == "polling" else ("--rng", "fast"))
     )
     if report["exit"] != 0:
         raise BenchError(f"{benchmark} gives a wrong result with {config}")
@@ -111,6 +113,20 @@ def measure(
         code_bytes(masked.path, workload.timed.entry),
         round(masked.cpu_seconds, 2),
     )
+
+
+def verify(tools: Toolchain, benchmark: Benchmark, config: Config) -> float:
+    """The CPU seconds of mask-verify. Fails unless it proves the object secure."""
+    verifier = tools.tool("mask-verify")
+    masked = mask_for_m4(tools, benchmark.sources[0], config).path
+
+    def make(folder: Path) -> None:
+        done = run([verifier, masked], check=False)
+        if done.status:
+            raise BenchError(f"mask-verify gave no proof:\n{done.stdout}{done.stderr}")
+        (folder / "seconds").write_text(f"{done.cpu_seconds:.2f}")
+
+    return float((tools.cached([verifier, masked], make) / "seconds").read_text())
 
 
 def assess_leakage(

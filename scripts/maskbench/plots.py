@@ -3,11 +3,12 @@
 from typing import Any
 
 from . import catalog
-from .campaign import FOLDER, MAIN, ORDERS, Results
+from .campaign import MAIN, ORDERS
 from .catalog import Benchmark
 from .circuits import Circuit
 from .config import Config
 from .peers import PEERS, best_peer
+from .results import FOLDER, Results
 
 OURS = "#0072B2"
 COLOURS = dict(

@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from . import catalog
-from .campaign import MAIN, ORDERS, Results, jobs_of
+from .campaign import MAIN, ORDERS, jobs_of
 from .catalog import Benchmark
 from .config import Config
 from .markdown import table
 from .measure import Cost
 from .peers import PEERS, TARGETS, TORNADO_FIVE, Target, best_peer
+from .results import Results
 
-POLLING_PERIOD = 64
 # None where a measurement failed, which counts as a miss.
 Figures = dict[str, float | None]
 
@@ -85,7 +85,7 @@ def other_checks(results: Results) -> Iterator[Check]:
         figures: Figures = {}
         for benchmark in benchmarks:
             for config in configs:
-                name = benchmark.name + (" `bit`" if benchmark.slicing == "bit" else "")
+                name = benchmark.label
                 name += f" at {config.shares}" if len(configs) > 1 else ""
                 cost = results.cost(benchmark, config)
                 figures[name] = figure(benchmark, config, cost) if cost else None
@@ -96,8 +96,8 @@ def other_checks(results: Results) -> Iterator[Check]:
         base = results.cost(library, Config(config.order))
         return cost.cycles / base.cycles if base else None
 
-    def waiting(_: Benchmark, __: Config, cost: Cost) -> float:
-        return cost.cycles / (POLLING_PERIOD * cost.random_words)
+    def waiting(_: Benchmark, config: Config, cost: Cost) -> float:
+        return cost.cycles / (config.period * cost.random_words)
 
     def stack(benchmark: Benchmark, config: Config, cost: Cost) -> float | None:
         peer = best_peer("tornado", benchmark, config.shares)

@@ -65,6 +65,8 @@ def test_comparison_names_the_peers(emulator):
         ("--elf x", "one --cipher and one --order"),
         ("--cipher aes --leak-test", "needs --elf"),
         ("--cipher aes --vectors absent --elf x", "cannot read absent"),
+        ("--cipher aes --rng-period 10", "needs --rng polling"),
+        ("--cipher aes --rng polling --rng-period 0", "from 1 to 9999"),
         ("--order 3", "name a --cipher"),
         ("--page --order 3", "only --cipher and --slicing"),
     ],

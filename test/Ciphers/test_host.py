@@ -24,7 +24,9 @@ def test_own_vectors(tools, cipher):
     check_file(tools, cipher, cipher.vectors)
 
 
-@each
+@pytest.mark.parametrize(
+    "cipher", [b for b in catalog.ALL if not b.own_vectors], ids=str
+)
 def test_shared_vectors(tools, shared_vectors, cipher):
     check_file(tools, cipher, shared_vectors / f"{cipher.family}.txt")
 
