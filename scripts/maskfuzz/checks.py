@@ -46,7 +46,9 @@ class Settings:
         order, model, scheme, rng, level = text.removesuffix(",rotated").split(",")
         if rng not in GENERATORS:
             raise ValueError(text)
-        return Settings(int(order), model, scheme, rng, level, text.endswith(",rotated"))
+        return Settings(
+            int(order), model, scheme, rng, level, text.endswith(",rotated")
+        )
 
     def __str__(self) -> str:
         text = f"{self.order},{self.model},{self.scheme},{self.rng},{self.level}"

@@ -16,11 +16,11 @@
 // RUN: %mask_m4 -O2 -c %s -o %t.o && mask-verify %t.o
 // RUN: mask-sim --leak 300 --model transition --control --arg 4=5 %t.o
 
-#define STEP_ONCE                        \
-  a += b + c;                            \
-  b -= a >> 7 | a << 25;                 \
-  c += c >> 5 | c << 27;                 \
-  wide += (uint64_t)a << 32 | (b ^ n);   \
+#define STEP_ONCE                      \
+  a += b + c;                          \
+  b -= a >> 7 | a << 25;               \
+  c += c >> 5 | c << 27;               \
+  wide += (uint64_t)a << 32 | (b ^ n); \
   a ^= (uint32_t)(wide >> 32) + (c < b);
 #define FOUR(step) step step step step
 
