@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-"""Builds a batch of programs three ways, runs them and tests for leakage."""
+"""Builds a batch of programs three ways, runs, verifies and t-tests them."""
 
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -17,6 +18,7 @@ GENERATORS = {
     "call": [],
 }
 SECONDS = 600
+UNDECIDED = 3
 
 
 @dataclass(frozen=True)
@@ -71,13 +73,14 @@ class CheckFailed(Exception):
         self.step, self.detail = step, detail
 
 
-def run(step: str, *command: str | Path) -> str:
+def run(step: str, *command: str | Path, also_passes: int = 0) -> str:
     try:
         done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS)
     except subprocess.TimeoutExpired:
         raise CheckFailed(step, f"no answer in {SECONDS} s") from None
-    if done.returncode:
-        lines = (done.stderr + done.stdout).splitlines()[:8]
+    if done.returncode not in (0, also_passes):
+        text = re.sub(r"(?m)^\S+: secure .*\n(  .*\n)*", "", done.stdout)
+        lines = (done.stderr + text).splitlines()[:8]
         raise CheckFailed(step, "\n".join([f"status {done.returncode}", *lines]))
     return done.stdout
 
@@ -121,6 +124,11 @@ class Checker:
         if self.steps == ["host"]:
             return
         masked = self.mask("m4", settings)
+        if "verify" in self.steps:
+            # Toffoli code has no structure to prove it by, and may be too large.
+            excused = UNDECIDED if settings.scheme == "toffoli" else 0
+            verifier = self.build / "bin" / "mask-verify"
+            run("verify", verifier, masked, also_passes=excused)
         firmware = [*settings.flags(True), *self.board_flags(), *driver, masked]
         sim = self.build / "bin" / "mask-sim"
         if "m4" in self.steps:

@@ -1,6 +1,6 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """Masks random C programs, compares them with their unmasked builds on the host
-and in the emulator, and tests them for leakage."""
+and in the emulator, verifies them, and tests them for leakage."""
 
 import argparse
 import os
@@ -13,7 +13,7 @@ from pathlib import Path
 from .checks import ROOT, Checker, CheckFailed, Settings, source_of
 from .programs import Program, Statement
 
-STEPS = ["host", "m4", "leak"]
+STEPS = ["host", "verify", "m4", "leak"]
 
 
 def failure_of(
