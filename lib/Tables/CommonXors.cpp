@@ -12,11 +12,13 @@ using namespace llvm;
 namespace maskpass {
 namespace {
 
+/// A pair that only one sum contains saves nothing.
+constexpr unsigned MinUses = 2;
+
 class PairFinder {
 public:
-  PairFinder(std::vector<std::vector<unsigned>> &Sums, unsigned Terms,
-             unsigned MinUses)
-      : Sums(Sums), MinUses(MinUses), Holders(Terms), Counts(Terms) {
+  PairFinder(std::vector<std::vector<unsigned>> &Sums, unsigned Terms)
+      : Sums(Sums), Holders(Terms), Counts(Terms) {
     for (unsigned S = 0; S < Sums.size(); ++S)
       for (unsigned Term : Sums[S])
         Holders[Term].push_back(S);
@@ -30,7 +32,6 @@ private:
   void offerPairsOf(unsigned Term);
 
   std::vector<std::vector<unsigned>> &Sums;
-  unsigned MinUses;
   /// For each term, the sums that contain it, in order.
   std::vector<std::vector<unsigned>> Holders;
   std::vector<unsigned> Counts;
@@ -82,9 +83,8 @@ std::vector<std::pair<unsigned, unsigned>> PairFinder::run() {
 }
 
 std::vector<std::pair<unsigned, unsigned>>
-extractCommonXors(std::vector<std::vector<unsigned>> &Sums, unsigned Terms,
-                  unsigned MinUses) {
-  return PairFinder(Sums, Terms, MinUses).run();
+extractCommonXors(std::vector<std::vector<unsigned>> &Sums, unsigned Terms) {
+  return PairFinder(Sums, Terms).run();
 }
 
 } // namespace maskpass

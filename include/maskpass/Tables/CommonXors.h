@@ -9,11 +9,10 @@
 namespace maskpass {
 
 /// Paar's method: the pair of terms that most sums contain becomes a new term,
-/// for as long as MinUses sums contain it. Terms are numbered below Terms, and
-/// pair i of the result is term Terms + i. Sums are rewritten to use them.
+/// for as long as two sums contain it. Terms are numbered below Terms, and pair
+/// i of the result is term Terms + i. Sums are rewritten to use them.
 std::vector<std::pair<unsigned, unsigned>>
-extractCommonXors(std::vector<std::vector<unsigned>> &Sums, unsigned Terms,
-                  unsigned MinUses = 2);
+extractCommonXors(std::vector<std::vector<unsigned>> &Sums, unsigned Terms);
 
 } // namespace maskpass
 
