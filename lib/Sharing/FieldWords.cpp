@@ -40,10 +40,8 @@ ValueId FieldWords::read(ValueId Index, unsigned IndexBits, Entry Of) {
                   Tables.begin();
   if (Number == Tables.size())
     Tables.push_back({std::move(Entries), 1});
-  Access Byte = {0, 1};
-  Byte.Constant = true;
   return W.loadWord(make(Op::Add, W.leaf(Op::TableAddr, Number), Index), 0,
-                    Byte, opaqueExposure());
+                    tableAccess(), opaqueExposure());
 }
 
 ValueId FieldWords::eachLane(function_ref<ValueId(unsigned)> LaneAt) {

@@ -3,7 +3,6 @@
 /// \file A gadget on few shares is its description, straight. Otherwise a loop
 /// repeats the description of one pair.
 
-#include "Plan.h"
 #include "Writer.h"
 #include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Sharing/Sharing.h"
@@ -180,11 +179,9 @@ void KernelWriter::refresh() {
   const ValueId Pair =
       Loop.advance(W.leaf(Op::TableAddr, P.Tables.size() - 1), W.constant(2));
   const ValueId Random = W.word(Op::Random, {}, Unknown);
-  Access Byte = {0, 1};
-  Byte.Constant = true;
   for (unsigned Side : {0, 1}) {
-    const ValueId K =
-        W.word(Op::Shl, {W.loadWord(Pair, Side, Byte, {}), W.constant(2)});
+    const ValueId K = W.word(
+        Op::Shl, {W.loadWord(Pair, Side, tableAccess(), {}), W.constant(2)});
     store(W.word(Op::Xor, {load(Result, K), Random}, Unknown), Result, K);
   }
   Loop.close();

@@ -72,6 +72,13 @@ private:
 /// An access to a whole, aligned word.
 inline Access wordAccess(uint32_t Region) { return {Region, 4, 4}; }
 
+/// An access to a table of bytes.
+inline Access tableAccess() {
+  Access Byte = {0, 1};
+  Byte.Constant = true;
+  return Byte;
+}
+
 } // namespace maskpass
 
 #endif
