@@ -1,5 +1,4 @@
-//===- Expansion.cpp - Blocks, edges and public values ----
-//----------------===//
+//===- Expansion.cpp - Blocks, edges and public values --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Expansion.h"
 

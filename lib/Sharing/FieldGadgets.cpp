@@ -3,8 +3,8 @@
 /// \file Both are SNI, and loop over the pairs i < j with a fresh r:
 ///
 ///   ISW   c_i ^= r;  c_j ^= (r ^ a_i b_j) ^ a_j b_i
-///   CPRR  c_i ^= r;  c_j ^= r ^ f(a_i ^ s) ^ f(a_j ^ s) ^ f(a_i ^ s ^ a_j) ^
-///   f(s)
+///   CPRR  c_i ^= r;  c_j ^= r ^ f(a_i ^ s) ^ f(a_j ^ s)
+///                             ^ f(a_i ^ s ^ a_j) ^ f(s)
 ///
 /// CPRR (Coron, Prouff, Rivain and Roche, FSE 2013) draws s as well, and goes
 /// from left to right. One random word serves all the lanes.
@@ -12,7 +12,6 @@
 #include "FieldGadgets.h"
 
 #include "FieldWords.h"
-#include "Plan.h"
 
 using namespace llvm;
 

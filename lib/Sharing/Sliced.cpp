@@ -1,8 +1,8 @@
 //===- Sliced.cpp - Share slicing -----------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Journault and Standaert, CHES 2017. The parallel product is only NI,
-/// so a full refresh follows it, and the pair stands in for ISW. Memory keeps
-/// the usual layout: loads and stores convert.
+/// \file Journault and Standaert, CHES 2017. From 4 shares the parallel product
+/// is only NI, so a full refresh follows it, and the pair stands in for ISW.
+/// Memory keeps the usual layout: loads and stores convert.
 
 #include "maskpass/Gadgets/Sliced.h"
 #include "Expansion.h"

@@ -16,7 +16,7 @@ public:
   explicit SlicedWords(Writer &W)
       : W(W), Shares(W.program().shares()), Lanes(32 / Shares) {}
 
-  // The algebra of Gadgets/Sliced.h. Only constant zeros are folded.
+  // The algebra of Gadgets/Sliced.h. Only trivial constants are folded.
   ValueId random() { return W.word(Op::Random, {}, opaqueExposure()); }
   ValueId bitXor(ValueId A, ValueId B);
   ValueId bitAnd(ValueId A, ValueId B);

@@ -40,13 +40,13 @@ public:
 /// Adds products that each bring one goal into reach, for as long as there are
 /// any. If that finishes the table, no circuit has fewer.
 void peelGoals(Decomposition &D, std::mt19937 &Random);
-/// Finishes one goal of degree two, by Dickson's theorem. False if none is
-/// left.
+/// Finishes one goal of degree two, by Dickson's theorem, if one is left.
 bool finishQuadraticGoal(Decomposition &D);
 /// Finishes any table by the method of Goudarzi and Rivain (CHES 2016).
 void finishGenerically(Decomposition &D, std::mt19937 &Random);
 /// Finishes any table as a sum of monomials in the upper inputs, each times a
-/// function of the lower Split. More products than that, but far fewer XORs.
+/// function of the lower Split. It takes more products than
+/// finishGenerically(), but far fewer XORs.
 void finishByCofactors(Decomposition &D, unsigned Split);
 /// Asks Z3 for exactly Count more products, within Steps of its work.
 bool finishBySearch(Decomposition &D, unsigned Count, uint64_t Steps);

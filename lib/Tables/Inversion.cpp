@@ -11,6 +11,7 @@ namespace maskpass {
 
 /// The products of the AES S-box of Boyar and Peralta (SEA 2010), on the bits X
 /// of a field element. The bits of its inverse are XORs of the last eighteen.
+/// It is a fixed netlist, one gate a line: runs that look alike are unrelated.
 static void addProducts(Decomposition &D, ArrayRef<TruthTable> X) {
   TruthTable A[24], B[31], M[15];
   A[1] = X[4] ^ X[2];

@@ -1,5 +1,4 @@
-//===- FrugalTest.cpp - The frugal products, and the check that they rest on
-//-===//
+//===- FrugalTest.cpp - The frugal products and their check ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Gadgets/Bilinear.h"
 #include "maskpass/Gadgets/Check.h"

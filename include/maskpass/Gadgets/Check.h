@@ -1,7 +1,7 @@
 //===- Check.h - The exact check of a gadget's claims ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Decides NI, SNI and PINI for probes on single wires, without glitches
-/// or transitions. Gadgets are bitwise, so one bit stands for the word.
+/// \file Decides each Property for probes on single wires, without glitches or
+/// transitions. Gadgets are bitwise, so one bit stands for the word.
 #ifndef MASKPASS_GADGETS_CHECK_H
 #define MASKPASS_GADGETS_CHECK_H
 
