@@ -62,7 +62,6 @@ config.substitutions = [
     ("%mask_m4", f"clang {m4} {mask}"),
     ("%clang_m4", f"clang {m4} -I{quoted(source / 'include')}"),
     ("%opt_mask", f"opt -load-pass-plugin={plugin}"),
-    ("%plugin", plugin),
     ("%python", quoted(sys.executable)),
     ("%root", quoted(source)),
     ("%build", quoted(build)),

@@ -21,7 +21,6 @@ INCLUDE = f"-I{ROOT / 'include'}"
 class MaskedObject:
     path: Path
     cpu_seconds: float
-    remarks: str
 
 
 @functools.cache
@@ -51,11 +50,12 @@ def mask(tools: Toolchain, source: Path, flags: list[str]) -> MaskedObject:
             ]
         )
         (folder / "seconds").write_text(str(done.cpu_seconds))
+        # For whoever looks into a figure; no code reads them.
         (folder / "remarks").write_text(done.stderr)
 
     folder = tools.cached([*source_key(source), *flags], make)
     seconds = float((folder / "seconds").read_text())
-    return MaskedObject(folder / "masked.o", seconds, (folder / "remarks").read_text())
+    return MaskedObject(folder / "masked.o", seconds)
 
 
 def mask_for_m4(tools: Toolchain, source: Path, config: Config) -> MaskedObject:

@@ -9,7 +9,6 @@ from .measure import in_parallel, measure
 from .toolchain import Toolchain
 
 TABLE = ROOT / "test" / "Ciphers" / "Inputs" / "cycles.tsv"
-LIMIT_PERCENT = 2
 
 
 def jobs() -> list[Job]:
@@ -26,10 +25,6 @@ def jobs() -> list[Job]:
 def recorded() -> dict[str, int]:
     rows = (line.split() for line in TABLE.read_text("utf-8-sig").splitlines())
     return {row[0]: int(row[1]) for row in rows if row and row[0] != "#"}
-
-
-def has_regressed(before: int, now: int) -> bool:
-    return 100 * now > (100 + LIMIT_PERCENT) * before
 
 
 def renew(tools: Toolchain) -> None:

@@ -7,6 +7,8 @@ from maskbench.config import LEVELS, Config
 from maskbench.measure import assess_leakage, measure
 from maskbench.vectors import read_vectors
 
+SLOWDOWN_PERCENT = 2
+
 # What an encryption or a good decryption releases depends on the key, so a t-test
 # would find it. Under the test's keys, these decryptions fail and release nothing.
 SILENT = [
@@ -27,15 +29,10 @@ def mostly_long(ciphers, *quick):
 def test_cycles_have_not_regressed(emulator, job):
     recorded = regression.recorded()[str(job)]
     cycles = measure(emulator, job.benchmark, job.config).cycles
-    assert not regression.has_regressed(recorded, cycles), (
+    assert 100 * cycles <= (100 + SLOWDOWN_PERCENT) * recorded, (
         f"{recorded} cycles became {cycles}. If that is meant, run "
         "scripts/bench --renew-cycles"
     )
-
-
-def test_the_regression_limit():
-    assert not regression.has_regressed(1000, 1020)
-    assert regression.has_regressed(1000, 1021)
 
 
 @pytest.mark.long

@@ -9,8 +9,6 @@ import pytest
 INPUTS = Path(__file__).parent / "Inputs"
 M4 = "--target=thumbv7em-none-eabi -mcpu=cortex-m4"
 STRICT = "-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wundef -Werror"
-# A known limit: clang 22 calls mask.h's __COUNTER__ an extension under -Wpedantic.
-COUNTER = "-Wno-unknown-warning-option -Wno-c2y-extensions"
 
 
 class Firmware:
@@ -83,7 +81,7 @@ def usual_code(tmp_path_factory, root, build, run):
         ("-flto -g -ffunction-sections", "-Wl,--gc-sections"),
         ("-flto=thin -g -ffunction-sections", "-Wl,--gc-sections"),
         ("-fshort-enums -fvisibility=hidden -fno-common", ""),
-        *[(f"-std=c{year} {STRICT} {COUNTER}", "") for year in (99, 11, 17, 23)],
+        *[(f"-std=c{year} {STRICT}", "") for year in (99, 11, 17, 23)],
     ],
 )
 def test_the_code_stays_the_same(firmware, usual_code, flags, link):
