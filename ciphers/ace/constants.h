@@ -1,7 +1,7 @@
 /* constants.h - ACE's constants, by step and then by Simeck box.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_CONSTANTS_PRIVATE_H
-#define MASKPASS_CIPHERS_CONSTANTS_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_ACE_CONSTANTS_H
+#define MASKPASS_CIPHERS_ACE_CONSTANTS_H
 
 #include <stdint.h>
 

@@ -6,8 +6,8 @@
  * keys allow for that.
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_PLANES_PRIVATE_H
-#define MASKPASS_CIPHERS_PLANES_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_AES_PLANES_H
+#define MASKPASS_CIPHERS_AES_PLANES_H
 
 #include "../common/words.h"
 

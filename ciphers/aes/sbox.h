@@ -1,7 +1,7 @@
 /* sbox.h - the AES S-box on sixteen bytes at once.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_SBOX_PRIVATE_H
-#define MASKPASS_CIPHERS_SBOX_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_AES_SBOX_H
+#define MASKPASS_CIPHERS_AES_SBOX_H
 
 #include <stdint.h>
 

@@ -1,7 +1,7 @@
 /* rounds.h - Ascon's rounds on bit-interleaved words.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_ROUNDS_PRIVATE_H
-#define MASKPASS_CIPHERS_ROUNDS_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_ASCON_ROUNDS_H
+#define MASKPASS_CIPHERS_ASCON_ROUNDS_H
 
 #include "../common/words.h"
 #include "sbox.h"

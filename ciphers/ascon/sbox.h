@@ -1,7 +1,7 @@
 /* sbox.h - Ascon's S-box and round constants.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_SBOX_PRIVATE_H
-#define MASKPASS_CIPHERS_SBOX_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_ASCON_SBOX_H
+#define MASKPASS_CIPHERS_ASCON_SBOX_H
 
 #include <stdint.h>
 

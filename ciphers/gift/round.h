@@ -1,7 +1,7 @@
 /* round.h - GIFT-128's S-box.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_ROUND_PRIVATE_H
-#define MASKPASS_CIPHERS_ROUND_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_GIFT_ROUND_H
+#define MASKPASS_CIPHERS_GIFT_ROUND_H
 
 #include <stdint.h>
 

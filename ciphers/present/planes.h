@@ -7,8 +7,8 @@
  * and Lopez, CHES 2017). The round keys are stored in the matching order.
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_PLANES_PRIVATE_H
-#define MASKPASS_CIPHERS_PLANES_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_PRESENT_PLANES_H
+#define MASKPASS_CIPHERS_PRESENT_PLANES_H
 
 #include "../common/present_sbox.h"
 

@@ -1,7 +1,7 @@
 /* round.h - Pyjamask-128's S-box, circulant maps and key schedule constants.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_ROUND_PRIVATE_H
-#define MASKPASS_CIPHERS_ROUND_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_PYJAMASK_ROUND_H
+#define MASKPASS_CIPHERS_PYJAMASK_ROUND_H
 
 #include "../common/words.h"
 

@@ -1,7 +1,7 @@
 /* round.h - Xoodoo's S-box and round constants.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
-#ifndef MASKPASS_CIPHERS_ROUND_PRIVATE_H
-#define MASKPASS_CIPHERS_ROUND_PRIVATE_H
+#ifndef MASKPASS_CIPHERS_XOODOO_ROUND_H
+#define MASKPASS_CIPHERS_XOODOO_ROUND_H
 
 #include <stdint.h>
 

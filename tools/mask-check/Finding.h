@@ -1,7 +1,7 @@
 //===- Finding.h - Checks or repairs one subject --------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_FINDING_H
-#define MASKPASS_FINDING_H
+#ifndef MASKPASS_TOOLS_MASK_CHECK_FINDING_H
+#define MASKPASS_TOOLS_MASK_CHECK_FINDING_H
 
 #include "Subject.h"
 

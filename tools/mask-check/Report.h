@@ -1,7 +1,7 @@
 //===- Report.h - Findings as text, JSON or a drawing ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_REPORT_H
-#define MASKPASS_REPORT_H
+#ifndef MASKPASS_TOOLS_MASK_CHECK_REPORT_H
+#define MASKPASS_TOOLS_MASK_CHECK_REPORT_H
 
 #include "Finding.h"
 

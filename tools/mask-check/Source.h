@@ -1,7 +1,7 @@
 //===- Source.h - Entries of annotated C or LLVM IR, as subjects ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_SOURCE_H
-#define MASKPASS_SOURCE_H
+#ifndef MASKPASS_TOOLS_MASK_CHECK_SOURCE_H
+#define MASKPASS_TOOLS_MASK_CHECK_SOURCE_H
 
 #include "Subject.h"
 

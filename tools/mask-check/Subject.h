@@ -1,7 +1,7 @@
 //===- Subject.h - What mask-check examines -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_SUBJECT_H
-#define MASKPASS_SUBJECT_H
+#ifndef MASKPASS_TOOLS_MASK_CHECK_SUBJECT_H
+#define MASKPASS_TOOLS_MASK_CHECK_SUBJECT_H
 
 #include "maskpass/Circuit/CircuitFile.h"
 #include "maskpass/Probing/Compose.h"

@@ -9,8 +9,7 @@
 extern "C" {
 #endif
 
-/* The round keys serve both directions. Their layout is private to the library.
- */
+/* The round keys serve both directions. Their layout is the library's own. */
 void maskpass_aes128_expand_key(uint16_t round_keys[88], const uint8_t key[16]);
 void MASK_ENTRY(maskpass_aes128_expand_key)(uint16_t *round_keys,
                                             size_t round_keys_stride,

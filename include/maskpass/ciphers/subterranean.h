@@ -1,5 +1,5 @@
-/* subterranean.h - blank(8) of Subterranean 2.0: eight rounds, each with its
- * padding bit. SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+/* subterranean.h - blank(8) of Subterranean 2.0.
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 #ifndef MASKPASS_CIPHERS_SUBTERRANEAN_H
 #define MASKPASS_CIPHERS_SUBTERRANEAN_H
 
@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-/* Slice i is bit i of the state. */
+/* Eight rounds, each with its padding bit. Slice i is bit i of the state. */
 #define maskpass_subterranean_blank_bitsliced                                  \
   MASKPASS_WITH_LANES(maskpass_subterranean_blank_bitsliced)
 void maskpass_subterranean_blank_bitsliced(maskpass_lanes state[257]);
