@@ -1,6 +1,7 @@
 """Files that version 0.1 wrote must stay readable. Never write Inputs/v1 again."""
 
 import shutil
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -36,6 +37,16 @@ def test_a_recording_opens_with_its_map(assess):
     site = report["orders"][0]["sites"][0]
     assert (site["function"], site["kind"]) == ("product_masked_d1.body", "register")
     assert assess("bound --snr 1 --map samples.json")["shares"] == 2
+
+
+def test_a_name_that_the_terminal_lacks_keeps_the_verdict(tmp_path, monkeypatch):
+    path = tmp_path / "samples.json"
+    path.write_bytes(path.read_bytes().replace(b"product.c", "clé.c".encode()))
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = ["mask-assess", "ttest", "traces.npy", "labels.npy"]
+    done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
+    assert done.returncode == 1, done.stderr
+    assert r"cl\xe9.c:2" in done.stdout
 
 
 @pytest.mark.parametrize(

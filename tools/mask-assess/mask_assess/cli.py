@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 """The command line."""
 
+import io
 import json
 import os
 import sys
@@ -191,6 +192,9 @@ def _check_outputs(options: Namespace) -> None:
 
 
 def main(arguments: Sequence[str], version: str = "") -> int:
+    # Names from a map may be in any script, and must not cost the verdict.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     options = _parser(version).parse_args(arguments)
     options.progress = getattr(options, "progress", False) or sys.stderr.isatty()
     try:
