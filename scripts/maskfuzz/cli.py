@@ -90,6 +90,7 @@ def parse_arguments() -> argparse.Namespace:
         "--build",
         type=Path,
         default=os.environ.get("MASKPASS_BUILD_DIR", ROOT / "build"),
+        help="a finished build (build/)",
     )
     version = re.search(
         r"MaskPass VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text()
@@ -100,7 +101,7 @@ def parse_arguments() -> argparse.Namespace:
         parser.error("--seed must not be negative")
     if not arguments.print and not (arguments.build / "libMaskPass.so").exists():
         parser.error(
-            f"no plugin in {arguments.build}: run scripts/setup, or pass --build"
+            f"no plugin in {arguments.build}: run scripts/setup build, or pass --build"
         )
     return arguments
 
