@@ -43,10 +43,7 @@ public:
       : Result(Result), File(*Result.File), Reader(Reader) {}
 
   Error load() {
-    const Elf::Elf_Ehdr &Header = Reader.getHeader();
-
-    Result.Linked = Header.e_type == ELF::ET_EXEC;
-    Result.EntryPoint = Header.e_entry;
+    Result.Linked = Reader.getHeader().e_type == ELF::ET_EXEC;
     if (Error E = Reader.sections().moveInto(Headers))
       return E;
     if (Error E = loadSections())
@@ -182,7 +179,7 @@ private:
           !(Result.Linked && Symbol.isUndefined()))
         Result.Symbols.push_back(
             {Name.str(), Values.back() & ~uint32_t(Function), Symbol.st_size,
-             Function, Symbol.isExternal(), !Symbol.isUndefined()});
+             Symbol.isExternal(), !Symbol.isUndefined()});
     }
     return Error::success();
   }

@@ -32,7 +32,7 @@ struct ImageSymbol {
   std::string Name;
   /// A function's is without the Thumb bit.
   uint32_t Address = 0, Size = 0;
-  bool IsFunction = false, IsGlobal = false;
+  bool IsGlobal = false;
   /// If not, Address is a place outside every section that stands for it.
   bool Defined = true;
 };
@@ -53,8 +53,6 @@ public:
   ~Image();
 
   bool isLinked() const { return Linked; }
-  /// With the Thumb bit.
-  uint32_t entryPoint() const { return EntryPoint; }
   /// Those that take memory, by address.
   llvm::ArrayRef<Section> sections() const { return Sections; }
   /// Empty unless it is linked.
@@ -83,7 +81,6 @@ private:
   Image();
 
   bool Linked = false;
-  uint32_t EntryPoint = 0;
   std::vector<Section> Sections;
   std::vector<Segment> Segments;
   std::vector<ImageSymbol> Symbols;
