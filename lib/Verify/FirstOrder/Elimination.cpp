@@ -268,7 +268,7 @@ bool hasFreeMask(const Polynomials &Ring, const Poly &Row) {
 } // namespace
 
 void changeBasis(Polynomials &Ring, ArrayRef<Poly *> Rows) {
-  for (const auto &Group : Ring.components(Rows, /*ThroughSecrets=*/false)) {
+  for (const auto &Group : Ring.components(Rows)) {
     Matrix Dense(Ring, Group, /*Naming=*/true);
     Dense.eliminateMasks();
     Dense.nameSecrets();
@@ -280,7 +280,7 @@ Dependence dependenceOnSecrets(Polynomials &Ring, std::vector<Poly> Rows) {
   SmallVector<Poly *, 64> All(make_pointer_range(Rows));
   // Given the secrets, groups without a common mask are independent.
   Dependence Worst = Dependence::Uniform;
-  for (const auto &Group : Ring.components(All, /*ThroughSecrets=*/false)) {
+  for (const auto &Group : Ring.components(All)) {
     if (Group.size() == 1 && hasFreeMask(Ring, *Group[0]))
       continue;
     if (Group.size() > 1) {
@@ -289,7 +289,7 @@ Dependence dependenceOnSecrets(Polynomials &Ring, std::vector<Poly> Rows) {
         continue;
       Dense.writeBack();
     }
-    for (const auto &Rest : Ring.components(Group, false))
+    for (const auto &Rest : Ring.components(Group))
       Worst = std::max(Worst, decideRest(Ring, Rest));
   }
   return Ring.isSpent() ? Dependence::Unknown : Worst;

@@ -74,7 +74,7 @@ bool Polynomials::isCurved(const Poly &P) const {
 }
 
 std::vector<SmallVector<Poly *, 4>>
-Polynomials::components(ArrayRef<Poly *> Rows, bool ThroughSecrets) {
+Polynomials::components(ArrayRef<Poly *> Rows) {
   ++Passes;
   IntEqClasses Linked(Rows.size());
   for (const auto &[Row, P] : enumerate(Rows)) {
@@ -82,7 +82,7 @@ Polynomials::components(ArrayRef<Poly *> Rows, bool ThroughSecrets) {
     for (Term T : *P)
       for (; T != 0; T = Terms[T].Rest) {
         const Term Factor = Terms[T].Last;
-        if (!ThroughSecrets && !hasMask(Factor))
+        if (!hasMask(Factor))
           continue;
         if (std::exchange(Terms[Factor].Pass, Passes) == Passes)
           Linked.join(Row, Terms[Factor].Row);

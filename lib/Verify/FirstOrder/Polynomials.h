@@ -44,9 +44,9 @@ public:
   /// Whether a mask stands in a product.
   bool isCurved(const Poly &P) const;
 
-  /// Groups the rows that are linked through their variables.
+  /// Groups the rows that are linked through their masks.
   std::vector<llvm::SmallVector<Poly *, 4>>
-  components(llvm::ArrayRef<Poly *> Rows, bool ThroughSecrets);
+  components(llvm::ArrayRef<Poly *> Rows);
 
   /// A measure of the time taken so far.
   uint64_t Steps = 0;
