@@ -3,7 +3,7 @@
 
 #include "Proof.h"
 #include "Run/Machine.h"
-#include "Structure/Structure.h"
+#include "Structure/SmallGadget.h"
 
 #include "llvm/ADT/StringExtras.h"
 

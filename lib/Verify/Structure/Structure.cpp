@@ -3,8 +3,6 @@
 
 #include "Structure.h"
 
-#include "maskpass/Probing/Checker.h"
-
 using namespace llvm;
 
 namespace maskpass::verify {
@@ -83,8 +81,9 @@ private:
     const Sharing Result = Own.Result.rotated(-Shape.Frames[Index]);
     if (Id == *max_element(G.Outputs)) {
       checkOperands(G, Own, Shape);
-      if (Shares <= MaxExactShares && !Stop)
-        checkExactly(G, Shape);
+      if (Shares <= MaxExactShares && !Stop && !passesExactCheck(S, G, Shape))
+        fail(Status::Flawed, Graph[Id].Site,
+             "this gadget does not pass the exact check");
       Open.erase(Number);
     }
     return Result;
@@ -157,92 +156,6 @@ private:
              {Word::of(Pair.Crosses[0].Id), Word::of(Pair.Crosses[1].Id)});
   }
 
-  /// Copies the wires of a gadget, as the registers hold them, into Exact.
-  class Copier {
-  public:
-    Copier(const Structure &S, const FoundGadget &G, const GadgetShape &Shape)
-        : Exact("recovered", G.Outputs.size(), G.Of == Family::Refresh ? 1 : 2),
-          S(S), Multiplies(G.Of != Family::Refresh) {
-      for (const auto &[Index, Start] : enumerate(Shape.Starts))
-        Ands[Start.Id] = {Index, Index};
-      for (const GadgetShape::Pair &Pair : Shape.Pairs) {
-        Ands[Pair.Crosses[0].Id] = {Pair.I, Pair.J};
-        Ands[Pair.Crosses[1].Id] = {Pair.J, Pair.I};
-      }
-      for (const NodeId Out : G.Outputs) {
-        Share = S.Found[Out].Index;
-        Exact.Outputs.push_back(copySum(S.Graph[Out]));
-      }
-    }
-
-    Gadget Exact;
-
-  private:
-    WireId copySum(const Node &N) {
-      // A fixed order of the operands makes equal gadgets look equal.
-      const bool Swapped = S.Found[N.A].Is > S.Found[N.B].Is;
-      const WireId A = copy((Swapped ? N.B : N.A).node());
-      const WireId B = copy((Swapped ? N.A : N.B).node());
-      return A == NoWire ? B : B == NoWire ? A : Exact.bitXor(A, B);
-    }
-
-    WireId copyHalf(NodeId Half) {
-      const Node &N = S.Graph[Half];
-      const NodeId Mask = (S.Found[N.A].isWire() ? N.A : N.B).node();
-      const WireId A = Exact.input(0, Share);
-      if (S.Found[Mask].Is == Role::Random) {
-        const WireId R = copy(Mask);
-        return Exact.bitAnd(Exact.bitNot(A), R);
-      }
-      const Node &Sum = S.Graph[Mask];
-      const WireId R = copy((S.Found[Sum.A].isWire() ? Sum.A : Sum.B).node());
-      return Exact.bitAnd(A,
-                          Exact.bitXor(Exact.input(1, Ands[Half].second), R));
-    }
-
-    /// NoWire for a constant.
-    WireId copy(NodeId Id) {
-      const NodeRole &R = S.Found[Id];
-      if (R.Is == Role::Random) {
-        const auto [Known, IsNew] = Randoms.try_emplace(Id);
-        return IsNew ? Known->second = Exact.random() : Known->second;
-      }
-      if (R.Is == Role::Half)
-        return copyHalf(Id);
-      if (R.isWire() && S.Graph[Id].Op == NodeOp::Xor)
-        return copySum(S.Graph[Id]);
-      if (!Multiplies)
-        return Exact.input(0, Share);
-      if (S.Graph[Id].Op != NodeOp::And)
-        return NoWire;
-      return Exact.bitAnd(Exact.input(0, Ands[Id].first),
-                          Exact.input(1, Ands[Id].second));
-    }
-
-    const Structure &S;
-    const bool Multiplies;
-    unsigned Share = 0;
-    SmallDenseMap<NodeId, std::pair<unsigned, unsigned>, 32> Ands;
-    SmallDenseMap<NodeId, WireId, 8> Randoms;
-  };
-
-  void checkExactly(const FoundGadget &G, const GadgetShape &Shape) {
-    const Gadget Exact = Copier(S, G, Shape).Exact;
-    std::string Key(1, char(Shares));
-    for (const Wire &W : Exact.Wires)
-      Key += {char(W.Code), char(W.A), char(W.B)};
-    // The verdict depends on the key alone, so all runs may share it.
-    thread_local std::map<std::string, bool> Verdicts;
-    const auto [Known, IsNew] = Verdicts.try_emplace(std::move(Key));
-    if (IsNew)
-      Known->second =
-          hasProperty(Exact, Property::Sni) &&
-          (G.Of != Family::Pini || hasProperty(Exact, Property::Pini));
-    if (!Known->second)
-      fail(Status::Flawed, Graph[Id].Site,
-           "this gadget does not pass the exact check");
-  }
-
   void checkOutput(const Output &Out) {
     S.Outputs.push_back(S.sharingOf(Out.Shares[0]));
     for (const Word Share : Out.Shares)
@@ -262,17 +175,6 @@ private:
   NodeId Id = 0;
   std::optional<Obstacle> Stop;
 };
-
-Finding describeAttack(const Trace &Graph, const Circuit &C, const Attack &A) {
-  Finding Result = Graph.finding(
-      Status::Flawed, Problem::Composition, C[A.Leak.Product].Origin,
-      "the circuit lacks a refresh: probes in " + Twine(A.Products.size()) +
-          " of its products reveal bits of this one's operand, at this order "
-          "or a higher one");
-  for (const WireId Product : ArrayRef(A.Products).take_front(4))
-    Result.Values.push_back({"a product", Graph.placeOf(C[Product].Origin)});
-  return Result;
-}
 
 } // namespace
 
@@ -295,38 +197,6 @@ std::unique_ptr<Structure> recoverStructure(Trace &Graph, Finding &Why) {
       break;
   }
   return nullptr;
-}
-
-std::vector<Finding> checkComposition(const Structure &Recovered) {
-  const Trace &Graph = Recovered.Graph;
-  std::vector<WireId> Wires;
-  const Circuit C = Recovered.Linear.toCircuit(Recovered.Outputs, Wires);
-  std::vector<Finding> Findings;
-  if (C.count(Gate::Product) != 0) {
-    const CheckResult Checked = check(C);
-    if (Checked.Outcome == Verdict::Attack)
-      Findings.push_back(describeAttack(Graph, C, Checked.Attacks.front()));
-    else if (Checked.Outcome != Verdict::Secure)
-      Findings.push_back({Status::Undecided,
-                          Problem::Composition,
-                          std::nullopt,
-                          std::nullopt,
-                          "the probing check gave up: " + Checked.Reason,
-                          {}});
-  }
-
-  std::vector<WireBits> Outputs;
-  for (const auto &[Wire, Out] : zip(Wires, Graph.Outputs))
-    Outputs.push_back({Wire, Out.Written});
-  const std::vector<bool> Stale = staleOutputs(C, Outputs);
-  for (const auto &[Index, Out] : enumerate(Graph.Outputs))
-    if (Stale[Index])
-      Findings.push_back(Graph.finding(
-          Status::Flawed, Problem::Composition, Out.Site,
-          Graph.nameOf(Out.Where) +
-              " is returned without fresh masks, so it is not safe as the next "
-              "call's input"));
-  return Findings;
 }
 
 } // namespace maskpass::verify

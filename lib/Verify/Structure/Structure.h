@@ -35,6 +35,11 @@ struct Structure {
 /// Checks isolation and each gadget. Null, with Why set, if that fails.
 std::unique_ptr<Structure> recoverStructure(Trace &Graph, Finding &Why);
 
+/// Whether a gadget of up to MaxExactShares is SNI, and PINI if it is PINI1.
+/// The products in Shape must have their operands in order.
+bool passesExactCheck(const Structure &S, const FoundGadget &G,
+                      const GadgetShape &Shape);
+
 /// The probing check of the circuit, and of its outputs as later inputs.
 std::vector<Finding> checkComposition(const Structure &Recovered);
 
