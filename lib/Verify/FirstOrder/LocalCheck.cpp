@@ -1,5 +1,4 @@
-//===- LocalCheck.cpp - Decides one probe, if its variables are independent
-//-===//
+//===- LocalCheck.cpp - Decides one probe in independent variables --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "LocalCheck.h"

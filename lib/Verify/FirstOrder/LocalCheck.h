@@ -1,4 +1,4 @@
-//===- LocalCheck.h - Decides one probe, if its variables are independent -===//
+//===- LocalCheck.h - Decides one probe in independent variables ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_LOCALCHECK_H
 #define MASKPASS_LIB_VERIFY_FIRSTORDER_LOCALCHECK_H

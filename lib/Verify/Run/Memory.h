@@ -42,7 +42,7 @@ public:
     Word Value;
     SiteId StoredAt;
   };
-  /// The words outside the secrets' regions that are not public.
+  /// The words that are not public, outside the secrets or in a public field.
   std::vector<Residue> residue() const;
 
 private:

@@ -88,7 +88,7 @@ struct Obstacle {
 std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
                                     Roles &Found, bool &Guessed);
 
-/// Such as "share 1 of key[0..3]" or "a cross product".
+/// Such as "share 1 of key[0..3]" or "a wire inside a gadget".
 Witness describe(const Trace &Graph, const Roles &Found, NodeId Id);
 
 } // namespace maskpass::verify

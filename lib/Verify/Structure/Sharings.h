@@ -41,7 +41,7 @@ public:
   /// False only if A is not a function of the fresh sharing Of.
   bool mayDependOn(Sharing A, Sharing Of);
 
-  /// Wanted is replaced by the wires of those sharings.
+  /// Wires gets the wire of each sharing in Wanted.
   Circuit toCircuit(llvm::ArrayRef<Sharing> Wanted,
                     std::vector<WireId> &Wires) const;
 
