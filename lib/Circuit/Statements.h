@@ -1,7 +1,7 @@
 //===- Statements.h - Splits a circuit file into statements and tokens ----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_STATEMENTS_H
-#define MASKPASS_STATEMENTS_H
+#ifndef MASKPASS_LIB_CIRCUIT_STATEMENTS_H
+#define MASKPASS_LIB_CIRCUIT_STATEMENTS_H
 
 #include "maskpass/Circuit/CircuitFile.h"
 

@@ -4,8 +4,8 @@
 /// hash of the question and the answer, and appears by renaming, so one that is
 /// damaged, misplaced or half written is never read. Failures are silent: the
 /// result is then computed again.
-#ifndef MASKPASS_CACHE_H
-#define MASKPASS_CACHE_H
+#ifndef MASKPASS_LIB_PROBING_CACHE_H
+#define MASKPASS_LIB_PROBING_CACHE_H
 
 #include "maskpass/Circuit/Circuit.h"
 

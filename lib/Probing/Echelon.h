@@ -1,7 +1,7 @@
 //===- Echelon.h - A basis that grows and shrinks -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_ECHELON_H
-#define MASKPASS_ECHELON_H
+#ifndef MASKPASS_LIB_PROBING_ECHELON_H
+#define MASKPASS_LIB_PROBING_ECHELON_H
 
 #include "Vector.h"
 

@@ -1,7 +1,7 @@
 //===- Linearize.h - The masks of wires, as vectors -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LINEARIZE_H
-#define MASKPASS_LINEARIZE_H
+#ifndef MASKPASS_LIB_PROBING_LINEARIZE_H
+#define MASKPASS_LIB_PROBING_LINEARIZE_H
 
 #include "Vector.h"
 

@@ -1,7 +1,7 @@
 //===- Operands.h - What a probe in each product can see ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_OPERANDS_H
-#define MASKPASS_OPERANDS_H
+#ifndef MASKPASS_LIB_PROBING_OPERANDS_H
+#define MASKPASS_LIB_PROBING_OPERANDS_H
 
 #include "Echelon.h"
 #include "Linearize.h"

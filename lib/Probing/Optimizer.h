@@ -3,8 +3,8 @@
 /// \file Core-guided MaxSAT (OLL: Morgado, Dodaro, Marques-Silva, CP 2014). The
 /// solver is asked to buy nothing. Each set of purchases of which it proves one
 /// necessary is paid for, and replaced by the wish to make no second one.
-#ifndef MASKPASS_OPTIMIZER_H
-#define MASKPASS_OPTIMIZER_H
+#ifndef MASKPASS_LIB_PROBING_OPTIMIZER_H
+#define MASKPASS_LIB_PROBING_OPTIMIZER_H
 
 #include "Remedies.h"
 

@@ -1,7 +1,7 @@
 //===- Remedies.h - What would break an attack ----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_REMEDIES_H
-#define MASKPASS_REMEDIES_H
+#ifndef MASKPASS_LIB_PROBING_REMEDIES_H
+#define MASKPASS_LIB_PROBING_REMEDIES_H
 
 #include "maskpass/Probing/Placement.h"
 

@@ -5,8 +5,8 @@
 /// product then yields one share of w, and a share of the partner for free. If
 /// w itself ends up in O, there is an attack. A subspace of candidates for w is
 /// treated at once, and split only where an operand is hit by part of it.
-#ifndef MASKPASS_SEARCH_H
-#define MASKPASS_SEARCH_H
+#ifndef MASKPASS_LIB_PROBING_SEARCH_H
+#define MASKPASS_LIB_PROBING_SEARCH_H
 
 #include "Operands.h"
 

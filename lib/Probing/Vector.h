@@ -1,7 +1,7 @@
 //===- Vector.h - Sparse vectors over GF(2) -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_VECTOR_H
-#define MASKPASS_VECTOR_H
+#ifndef MASKPASS_LIB_PROBING_VECTOR_H
+#define MASKPASS_LIB_PROBING_VECTOR_H
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"

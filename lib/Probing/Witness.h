@@ -1,7 +1,7 @@
 //===- Witness.h - Turns a leak into a small explanation ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_WITNESS_H
-#define MASKPASS_WITNESS_H
+#ifndef MASKPASS_LIB_PROBING_WITNESS_H
+#define MASKPASS_LIB_PROBING_WITNESS_H
 
 #include "Operands.h"
 

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Dense vectors and an enumeration of every combination: slow, and
 /// without any of the checker's shortcuts.
-#ifndef MASKPASS_DEFINITION_H
-#define MASKPASS_DEFINITION_H
+#ifndef MASKPASS_UNITTESTS_PROBING_DEFINITION_H
+#define MASKPASS_UNITTESTS_PROBING_DEFINITION_H
 
 #include "maskpass/Probing/Checker.h"
 

@@ -1,7 +1,7 @@
 //===- Exhaustive.h - Probes a really masked circuit in every way ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_EXHAUSTIVE_H
-#define MASKPASS_EXHAUSTIVE_H
+#ifndef MASKPASS_UNITTESTS_PROBING_EXHAUSTIVE_H
+#define MASKPASS_UNITTESTS_PROBING_EXHAUSTIVE_H
 
 #include "maskpass/Probing/Checker.h"
 

@@ -1,7 +1,7 @@
 //===- RandomCircuit.h - Seeded circuits for property tests ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_RANDOMCIRCUIT_H
-#define MASKPASS_RANDOMCIRCUIT_H
+#ifndef MASKPASS_UNITTESTS_PROBING_RANDOMCIRCUIT_H
+#define MASKPASS_UNITTESTS_PROBING_RANDOMCIRCUIT_H
 
 #include "maskpass/Circuit/Circuit.h"
 

@@ -1,7 +1,7 @@
 //===- Costs.h - Rough cycle counts, to compare remedies ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_COSTS_H
-#define MASKPASS_COSTS_H
+#ifndef MASKPASS_LIB_PROBING_COMPOSE_COSTS_H
+#define MASKPASS_LIB_PROBING_COMPOSE_COSTS_H
 
 #include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Support/Settings.h"

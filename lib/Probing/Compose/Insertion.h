@@ -1,7 +1,7 @@
 //===- Insertion.h - Puts refreshes into a rolled program -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_INSERTION_H
-#define MASKPASS_INSERTION_H
+#ifndef MASKPASS_LIB_PROBING_COMPOSE_INSERTION_H
+#define MASKPASS_LIB_PROBING_COMPOSE_INSERTION_H
 
 #include "maskpass/Program/Program.h"
 

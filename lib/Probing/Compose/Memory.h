@@ -1,7 +1,7 @@
 //===- Memory.h - Memory during flattening --------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_MEMORY_H
-#define MASKPASS_MEMORY_H
+#ifndef MASKPASS_LIB_PROBING_COMPOSE_MEMORY_H
+#define MASKPASS_LIB_PROBING_COMPOSE_MEMORY_H
 
 #include "Word.h"
 

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file What one call writes must be safe as the next call's input. A stale
 /// output is refreshed on its way to memory, or in a pass before the return.
-#ifndef MASKPASS_OUTPUTPLAN_H
-#define MASKPASS_OUTPUTPLAN_H
+#ifndef MASKPASS_LIB_PROBING_COMPOSE_OUTPUTPLAN_H
+#define MASKPASS_LIB_PROBING_COMPOSE_OUTPUTPLAN_H
 
 #include "maskpass/Probing/Flatten.h"
 

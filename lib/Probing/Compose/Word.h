@@ -1,7 +1,7 @@
 //===- Word.h - What flattening knows of a word ---------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_WORD_H
-#define MASKPASS_WORD_H
+#ifndef MASKPASS_LIB_PROBING_COMPOSE_WORD_H
+#define MASKPASS_LIB_PROBING_COMPOSE_WORD_H
 
 #include "maskpass/Program/Program.h"
 
