@@ -13,12 +13,8 @@ static bool isWire(Exposure E) {
   return E.What == Exposure::Wire || E.What == Exposure::Random;
 }
 
-/// A frugal product is checked for probes on single wires and has none to
-/// spare, so its wires follow only public words.
 static bool isOpaque(Exposure E) {
-  const GadgetKind Kind = kindOfGadget(E.Gadget);
-  return isWire(E) &&
-         (Kind == GadgetKind::Opaque || Kind == GadgetKind::Frugal);
+  return isWire(E) && kindOfGadget(E.Gadget) == GadgetKind::Opaque;
 }
 
 static bool isAging(Exposure E) {
@@ -88,7 +84,7 @@ bool SuccessionRule::besideWire(Exposure First, Exposure Second,
 }
 
 bool SuccessionRule::harmless(Exposure A, Exposure B, Kinship Kin) {
-  if (A.What == Exposure::Public || B.What == Exposure::Public || Shares == 1)
+  if (A.What == Exposure::Public || B.What == Exposure::Public)
     return true;
   if (isOpaque(A) || isOpaque(B))
     return false;

@@ -7,7 +7,7 @@ using namespace maskpass::thumb;
 
 Hazards::Hazards(const MFunction &F, const Settings &Options)
     : F(F), Matter(Options.Leakage == Model::Transition && Options.Order > 0),
-      Whole(Options.shares()), Pair(2), Verdicts(Matter ? Side * Side : 0) {}
+      WiresMayMeet(Options.Order == 1), Verdicts(Matter ? Side * Side : 0) {}
 
 bool Hazards::judge(VReg Old, VReg New) {
   return !F.Values[Old].isPublic() && !F.Values[New].isPublic() &&
@@ -31,23 +31,23 @@ VReg Hazards::afterEdge(VReg V) const {
   return Word.hasFixedShare() ? anyShare(Word.Shows.Index) : AnyWord;
 }
 
-bool Hazards::ask(bool OfPair, Exposure A, Exposure B, Kinship Kin) {
+bool Hazards::ask(Exposure A, Exposure B, Kinship Kin) {
   // For these kinds the answer does not depend on the serial numbers.
   auto IsRegular = [](Exposure E) {
     return kindOfGadget(E.Gadget) <= GadgetKind::Unmask;
   };
   if (!IsRegular(A) || !IsRegular(B))
-    return Whole.harmless(A, B, Kin);
+    return Rule.harmless(A, B, Kin);
   auto Digest = [](Exposure E) {
     return uint64_t(E.What) << 24 | uint64_t(kindOfGadget(E.Gadget)) << 16 |
            E.Index;
   };
-  uint64_t Flags = OfPair << 3 | (A.Gadget == B.Gadget) << 2 | Kin.AFromB << 1 |
-                   unsigned(Kin.BFromA);
+  uint64_t Flags =
+      (A.Gadget == B.Gadget) << 2 | Kin.AFromB << 1 | unsigned(Kin.BFromA);
   auto [It, IsNew] =
       Answers.try_emplace(Digest(A) << 32 | Digest(B) << 4 | Flags);
   if (IsNew)
-    It->second = (OfPair ? Pair : Whole).harmless(A, B, Kin);
+    It->second = Rule.harmless(A, B, Kin);
   return It->second;
 }
 
@@ -58,16 +58,15 @@ bool Hazards::harmlessInRoutine(const Value &Wire, const Value &Other,
   const Exposure Foreign{Exposure::LoopShare, 0, 0};
   if (Other.InPair) {
     if (Other.Gadget == Wire.Gadget)
-      return ask(true, Wire.Shows, Other.Shows, Kin);
-    return ask(true, Wire.Shows, Foreign, Kin) ||
-           ask(true, Foreign, Other.Shows, Kin);
+      return ask(Wire.Shows, Other.Shows, Kin);
+    return ask(Wire.Shows, Foreign, Kin) || ask(Foreign, Other.Shows, Kin);
   }
   if (Other.Shows.What != Exposure::Share)
     return false;
   for (uint16_t Side : {0, 1})
     if (Other.Shows.Index == Wire.Pair[Side])
-      return ask(true, Wire.Shows, {Exposure::Share, Side, 0}, Kin);
-  return ask(true, Wire.Shows, Foreign, Kin);
+      return ask(Wire.Shows, {Exposure::Share, Side, 0}, Kin);
+  return ask(Wire.Shows, Foreign, Kin);
 }
 
 bool Hazards::harmless(const Value &A, const Value &B) {
@@ -75,9 +74,10 @@ bool Hazards::harmless(const Value &A, const Value &B) {
     return A.Shows.What == B.Shows.What &&
            (A.Shows.What == Exposure::LoopShare ||
             A.Shows.Index == B.Shows.Index);
+  if (!WiresMayMeet)
+    return false;
   if (B.InPair && !A.InPair)
     return harmless(B, A);
   Kinship Kin{A.From.has(B.Gadget), B.From.has(A.Gadget), true};
-  return A.InPair ? harmlessInRoutine(A, B, Kin)
-                  : ask(false, A.Shows, B.Shows, Kin);
+  return A.InPair ? harmlessInRoutine(A, B, Kin) : ask(A.Shows, B.Shows, Kin);
 }

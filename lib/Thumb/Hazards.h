@@ -44,11 +44,14 @@ private:
   bool judge(VReg Old, VReg New);
   bool harmless(const Value &A, const Value &B);
   bool harmlessInRoutine(const Value &Wire, const Value &Other, Kinship Kin);
-  bool ask(bool OfPair, Exposure A, Exposure B, Kinship Kin);
+  bool ask(Exposure A, Exposure B, Kinship Kin);
 
   const MFunction &F;
   bool Matter;
-  SuccessionRule Whole, Pair;
+  /// A random word hides a pair from one probe only: a second may cancel it. So
+  /// above order 1 the wires of a gadget follow only public words.
+  bool WiresMayMeet;
+  SuccessionRule Rule;
   llvm::DenseMap<uint64_t, bool> Answers;
   std::vector<Verdict> Verdicts;
 };

@@ -121,6 +121,28 @@ def test_sliced_words_at_orders_1_and_2(record, shares):
     assert control.some_pair_leaks(*near)
 
 
+GADGETS = [
+    "-DCHAIN",
+    "-DROTATED",
+    "-DROTATED -DMASK_SCHEME=MASK_SCHEME_PINI",
+    "-DROTATED -DMASK_FUSION=0",
+    "-DROTATED -DMASK_ROTATE_SHARES=1",
+]
+
+
+@pytest.mark.parametrize("options", GADGETS)
+def test_three_shares_resist_two_transitions(record, options):
+    assert not record(20000 if LONG else 5000, 2, options).some_pair_leaks()
+    assert record(5000, 1, options).some_pair_leaks()
+
+
+@long
+@pytest.mark.parametrize("options", GADGETS[:4])
+def test_four_shares_resist_three_transitions(record, options):
+    assert not record(10000, 3, f"{options} --values").some_triple_leaks()
+    assert record(10000, 2, f"{options} --values").some_triple_leaks()
+
+
 FEWER = "-DMASK_FEWER_RANDOMS=1 -DCHAIN"
 
 

@@ -3,7 +3,6 @@
 #include "maskpass/Gadgets/Bilinear.h"
 #include "maskpass/Gadgets/Check.h"
 #include "maskpass/Gadgets/Schemes.h"
-#include "maskpass/Gadgets/Succession.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "gtest/gtest.h"
@@ -116,20 +115,6 @@ TEST(Frugal, IsOnlySniOnFourShares) {
   EXPECT_EQ(G.Claims, std::vector{Property::Sni});
   EXPECT_EQ(checkGadget(G, Property::Sni).What, GadgetVerdict::Holds);
   EXPECT_EQ(smallestAttack(G), 2u);
-}
-
-TEST(Frugal, ItsWiresFollowOnlyPublicWords) {
-  SuccessionRule Rule(6);
-  const Gadget G = describeFrugal(6);
-  auto Shown = [](WireId Id) {
-    return Exposure{Exposure::Wire, uint16_t(Id),
-                    gadgetNumber(1, GadgetKind::Frugal)};
-  };
-  for (WireId Id = 2 * G.Shares + 1; Id < G.Wires.size(); ++Id) {
-    EXPECT_TRUE(Rule.harmless(Shown(Id), {}));
-    EXPECT_FALSE(Rule.harmless(Shown(Id), Shown(Id - 1)));
-    EXPECT_FALSE(Rule.harmless(Shown(Id), {Exposure::Share, 0}));
-  }
 }
 
 } // namespace

@@ -70,7 +70,7 @@ Exposure wire(GadgetKind Kind, const std::string &Formula,
 }
 
 TEST(Succession, WithinIsw) {
-  SuccessionRule Rule(2);
+  SuccessionRule Rule;
   auto Harmless = [&](const char *A, const char *B) {
     return Rule.harmless(wire(GadgetKind::Isw, A), wire(GadgetKind::Isw, B));
   };
@@ -82,7 +82,7 @@ TEST(Succession, WithinIsw) {
 }
 
 TEST(Succession, BesideAShare) {
-  SuccessionRule Rule(2);
+  SuccessionRule Rule;
   const Exposure Zero = {Exposure::Share, 0}, One = {Exposure::Share, 1};
   const Exposure Blinded = wire(GadgetKind::Isw, "(r0 ^ a0&b1)");
   EXPECT_FALSE(Rule.harmless(Zero, One));
@@ -94,7 +94,7 @@ TEST(Succession, BesideAShare) {
 }
 
 TEST(Succession, AcrossGadgetsAndPasses) {
-  SuccessionRule Rule(2);
+  SuccessionRule Rule;
   const Exposure Cross = wire(GadgetKind::Isw, "a0&b1");
   const Exposure Loop = {Exposure::LoopShare};
   EXPECT_FALSE(Rule.harmless(Cross, wire(GadgetKind::Isw, "a0&b1", 2)));

@@ -123,7 +123,7 @@ int distance(const Sample &A, const Sample &B) {
 using PairRule = std::function<bool(const Sample &, const Sample &)>;
 
 bool byTheRule(const Sample &A, const Sample &B) {
-  static SuccessionRule Rule(2);
+  static SuccessionRule Rule;
   return Rule.harmless(A.Shows, B.Shows,
                        {true, true, A.BlockRun == B.BlockRun});
 }

@@ -2,8 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Two words are harmless in succession, in a register, port, bus or
 /// memory word, if the pair needs no more input shares than one probe may. A
-/// wire that is blinded by a random word which the other lacks is free. This is
-/// exact for one transition, and so for order 1.
+/// wire that is blinded by a random word which the other lacks is free. That
+/// holds against one probe, so this rule is for two shares only.
 #ifndef MASKPASS_GADGETS_SUCCESSION_H
 #define MASKPASS_GADGETS_SUCCESSION_H
 
@@ -27,8 +27,6 @@ struct Kinship {
 
 class SuccessionRule {
 public:
-  explicit SuccessionRule(unsigned Shares) : Shares(Shares) {}
-
   bool harmless(Exposure A, Exposure B, Kinship Kin = {});
 
 private:
@@ -43,7 +41,7 @@ private:
   const Gadget &gadgetOf(Exposure W);
   const Needs &needs(Exposure Of, WireId A, WireId B);
 
-  unsigned Shares;
+  static constexpr unsigned Shares = 2;
   std::map<GadgetKind, Gadget> Gadgets;
   std::map<std::tuple<GadgetKind, WireId, WireId>, Needs> Known;
 };
