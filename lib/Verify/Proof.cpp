@@ -27,18 +27,23 @@ public:
         byDistributions();
       return std::move(Result);
     }
-    const bool AnyShape =
-        Shares == 2 &&
-        (Asked.HandWritten || Asked.Entry.Options.Masking == Scheme::Toffoli);
-    Finding Why;
-    if (!AnyShape)
-      Recovered = recoverStructure(Graph, Why);
-    if (AnyShape)
+    if (Shares == 2 && Asked.HandWritten) {
       byDistributions();
-    else if (Recovered)
+      return std::move(Result);
+    }
+    Finding Why;
+    Recovered = recoverStructure(Graph, Why);
+    if (Recovered)
       byStructure();
-    else
+    if (Asked.Entry.Options.Masking == Scheme::Toffoli) {
+      // Only if no product became a gate is there a structure to find.
+      if (!Recovered || !Result.Findings.empty()) {
+        Result = {};
+        byDistributions();
+      }
+    } else if (!Recovered) {
       afterObstacle(std::move(Why));
+    }
     return std::move(Result);
   }
 
@@ -141,18 +146,18 @@ private:
     if (Shares > 2)
       for (const Probe &P : onePerPlace(Harmful, MaxSuspects))
         report(P, Status::Flawed,
-               "needs more shares than one probe may, which lowers the order");
+               "shows more than one probe may, which can lower the order");
     else if (!Harmful.empty())
       reportFailures(checkFirstOrder(Graph, std::move(Harmful), false));
 
-    claim("transitions", Shares == 2
-                             ? "the XOR of any two successive words is "
-                               "independent of the secrets"
-                             : "each one needs no more shares than one probe");
+    claim("transitions",
+          Shares == 2 ? "the XOR of any two successive words is "
+                        "independent of the secrets"
+                      : "each one shows one word, or words of one share index");
     if (Shares > 2)
       claim("several transitions",
-            "proved for " + Twine((Shares - 1) / 2) +
-                " at once, extrapolated to " + Twine(Shares - 1),
+            "proved for " + Twine((Shares - 1) / 2) + " at once; for " +
+                Twine(Shares - 1) + ", a share index is taken for one probe",
             false);
   }
 

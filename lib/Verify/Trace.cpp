@@ -103,6 +103,14 @@ Word Trace::mix(Word A, Word B, NodeOp Op) {
   return add(Op, A, B, Lo_32(Both), Hi_32(Both), ~0u);
 }
 
+bool Trace::differByAnOperand(Word A, Word B) const {
+  if (A.node() < B.node())
+    std::swap(A, B);
+  const Node &Sum = Nodes[A.node()];
+  return Sum.Op == NodeOp::Xor && !Sum.Passing &&
+         (Sum.A.rotated(A.rotation()) == B || Sum.B.rotated(A.rotation()) == B);
+}
+
 bool Trace::isFreshlyMasked(Word W) const {
   const auto IsRandom = [&](Word X) {
     return Nodes[X.node()].Op == NodeOp::Random;

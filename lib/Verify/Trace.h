@@ -71,7 +71,8 @@ struct Node {
   bool isOpaque() const { return Op >= NodeOp::Arithmetic; }
 };
 
-/// Two words that are not public and follow each other in a leakage source.
+/// Two words that follow each other in a leakage source. Neither is public,
+/// unless the other is Passing.
 struct Transition {
   uint32_t OldRef, NewRef;
   SiteId Site : 24;
@@ -120,6 +121,8 @@ public:
 
   /// Whether it is the XOR of something with a random word, or with two.
   bool isFreshlyMasked(Word W) const;
+  /// Whether they are x and x ^ y. Their XOR is then y, a probe already.
+  bool differByAnOperand(Word A, Word B) const;
 
   /// Given to the nodes that follow.
   SiteId Site = 0;
@@ -152,6 +155,8 @@ public:
   std::vector<SecretWord> Inputs;
   std::vector<Output> Outputs;
   std::deque<Transition> Transitions;
+  /// Each word that was stored in a secret, with the share that it went into.
+  std::vector<std::pair<NodeId, unsigned>> StoredShares;
   /// Sums that the run took for declassified values, and went on with as such.
   std::vector<NodeId> Revealed;
   uint64_t Randoms = 0;

@@ -78,3 +78,33 @@ def test_agrees_with_counting_on_random_circuits(function, verify):
         seen[leaks(tables[-1]), verify(f, *OPTIONS)[0]] += 1
     assert set(seen) <= {(False, 0), (False, 3), (True, 1)}
     assert seen[True, 1] >= 10 and seen[False, 0] >= 10 + 5 * seen[False, 3]
+
+
+def hand_written(verify, body, model):
+    text = ".syntax unified\n.global f\n.type f, %function\nf:\n" + body
+    options = ["--signature", "f(packed a[4])", "--model", model]
+    return verify(text.replace(";", "\n") + "\n", *options)
+
+
+@pytest.mark.parametrize("callee", ["__aeabi_uldivmod", "memset"])
+def test_a_share_does_not_come_back_public_from_a_call(verify, callee):
+    body = "push {r4, lr}; ldr r1, [%s]; mov r0, sp; movs r2, #1; movs r3, #0;"
+    body += f"bl {callee}; pop {{r4, pc}}"
+    assert hand_written(verify, body % "r0", "value") == (3, {"unsupported"})
+    public = "ldr r12, [r0];" + body % "sp"
+    assert hand_written(verify, public, "value") == (0, set())
+
+
+def test_a_shift_by_zero_keeps_the_carry(verify):
+    body = "ldr r1, [r0]; ldr r3, [r0, #4]; movs r2, #%d; lsrs r3, r3, #1;"
+    body += "lsls r1, r2; adc r0, r1, #0; bx lr"
+    assert hand_written(verify, body % 0, "value")[0] != 0
+    assert hand_written(verify, body % 1, "value") == (0, set())
+
+
+def test_wiping_a_word_shows_all_its_bytes(verify):
+    body = "sub sp, #16; movs r3, #0; ldrb r1, [r0]; strb r1, [sp];"
+    body += "ldr r1, [sp, #8]; str r3, [sp, #8]; ldrb r2, [r0, #4]; strb r2, [sp, #%d];"
+    body += "str r3, [sp]; add sp, #16; bx lr"
+    assert hand_written(verify, body % 1, "transition") == (1, {"memory_overwrite"})
+    assert hand_written(verify, body % 4, "transition") == (0, set())

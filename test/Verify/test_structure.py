@@ -212,3 +212,33 @@ def test_two_parameters_in_one_buffer(function, verify):
     f.output(f.refresh(f.product(f.input("a"), f.input("b"))))
     assert verify(f, "--arg", "c=@a") == (0, set())
     assert verify(f, "--arg", "b=@a") == (1, {"composition"})
+
+
+def test_a_random_word_hides_a_transition_from_one_probe_only(function, verify):
+    def outcome(shares):
+        f = function(shares, separated=True)
+        a, b = f.input("a"), f.input("b")
+        random = 4 * (f.slots + shares + 1)
+        f.output(f.product(a, b))
+        f.emit(f"ldr r0, [sp, #{random}]", f"ldr r0, [sp, #{a[-1]}]")
+        return verify(f)
+
+    assert outcome(2) == SECURE
+    assert outcome(3) == (1, {"register_overwrite"})
+
+
+def test_share_left_in_the_flags(function, verify):
+    f = function(2)
+    a = f.input("a")
+    f.output(f.refresh(a))
+    f.emit(f"ldr r0, [sp, #{a[0]}]", "movs r0, r0")
+    assert verify(f) == (1, {"residue"})
+
+
+def test_a_refreshed_constant_takes_its_indices_from_memory(function, verify):
+    f = function(5, separated=True)
+    constant = f.refresh([f.constant(0)] * 5)
+    f.output(constant)
+    f.emit("sub r8, r8, r9, lsl #2", "sub r8, r9")
+    f.output(f.refresh(f.input("a")))
+    assert verify(f) == SECURE

@@ -12,14 +12,6 @@ namespace {
 
 constexpr size_t MaxSampled = 64;
 
-/// When x ^ y follows x, the transition shows y, which is a probe already.
-bool extends(const Trace &Graph, Word Sum, Word Part) {
-  const Node &N = Graph[Sum.node()];
-  return N.Op == NodeOp::Xor && !N.Passing &&
-         (N.A.rotated(Sum.rotation()) == Part ||
-          N.B.rotated(Sum.rotation()) == Part);
-}
-
 } // namespace
 
 std::vector<Probe> allProbes(const Trace &Graph) {
@@ -33,8 +25,7 @@ std::vector<Probe> allProbes(const Trace &Graph) {
       Probes.push_back({Word::of(Id), {}, N.Site, std::nullopt});
   }
   for (const Transition &T : Graph.Transitions)
-    if (!extends(Graph, T.newer(), T.older()) &&
-        !extends(Graph, T.older(), T.newer()))
+    if (!Graph.differByAnOperand(T.newer(), T.older()))
       Probes.push_back(Probe::on(T));
   return Probes;
 }

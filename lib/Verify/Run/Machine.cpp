@@ -276,6 +276,10 @@ void Machine::checkReturn() {
   for (Reg R = 0; R < NumRegs; ++R)
     if (!Graph.isPublic(Registers[R]))
       Leaves(Graph.Site, registerName(R), Registers[R]);
+  for (const FlagSource &Flag : {SignAndZero, Carry, Overflow})
+    for (const Word From : {Flag.A, Flag.B})
+      if (!Graph.isPublic(From))
+        Leaves(Graph.Site, "the flags", From);
   for (const auto &[Source, Value] : enumerate(Latches))
     if (!Graph.isPublic(Value))
       Leaves(Graph.Site,

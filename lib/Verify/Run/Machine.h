@@ -71,6 +71,8 @@ private:
   void drive(LeakEvent Event, Word Value);
   void replace(Word &Held, Word Value, LeakSource Source);
   void record(LeakSource Source, Word Old, Word New);
+  void recordOverwrite(Word Old, Word New);
+  FlagSource carryAfterShift(Word Shifted, Word Amount);
   void compute(const Instruction &I, bool SetsFlags);
   std::optional<Word> bitwise(const Instruction &I, Word A, Word B);
   Word affine(const Instruction &I, Word A, Word B);

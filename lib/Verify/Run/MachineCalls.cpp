@@ -77,6 +77,14 @@ void Machine::divideWide(bool Signed) {
 
 void Machine::callOutside(StringRef Name) {
   const bool IsGenerator = Name == "mask_random";
+  // Residue is no flaw in hand-written code, but these may be arguments.
+  for (Reg R = 0; R < FirstSaved && Graph.Asked.HandWritten && !IsGenerator;
+       ++R)
+    if (!Graph.isPublic(Registers[R]))
+      return stop(Status::Undecided, Problem::Unsupported,
+                  Name + " is not in the file, and is called while " +
+                      registerName(R) + " holds a word that is not public",
+                  {Registers[R].node()});
   // The callee may save any register on the stack, and leaves it there.
   for (Reg R = 0; R < NumRegs; ++R) {
     const bool Saved = (R >= FirstSaved && R <= LastSaved) || R >= S0 + 16;

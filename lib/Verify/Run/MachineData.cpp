@@ -45,6 +45,17 @@ void Machine::record(LeakSource Source, Word Old, Word New) {
     Graph.Transitions.push_back({Old.Ref, New.Ref, Graph.Site, Source});
 }
 
+/// What narrow stores have put together was in no register, so it is a new
+/// probe even beside a public word.
+void Machine::recordOverwrite(Word Old, Word New) {
+  const Node &Held = Graph[Old.node()];
+  if (Graph.isPublic(New) && Held.Passing && Held.Op == NodeOp::Xor)
+    Graph.Transitions.push_back(
+        {0, Old.Ref, Graph.Site, LeakSource::MemoryWord});
+  else
+    record(LeakSource::MemoryWord, Old, New);
+}
+
 void Machine::replace(Word &Held, Word Value, LeakSource Source) {
   if (Guard.Ref != 0)
     Value = Graph.mix(Graph.mix(Guard, Held), Value);
@@ -133,6 +144,13 @@ std::optional<Word> Machine::bitwise(const Instruction &I, Word A, Word B) {
   }
 }
 
+/// A shift by zero leaves the carry as it was.
+Machine::FlagSource Machine::carryAfterShift(Word Shifted, Word Amount) {
+  if (!Graph.isPublic(Amount))
+    return {Graph.mix(Shifted, Graph.mix(Carry.A, Carry.B)), Amount};
+  return (Graph.value(Amount) & 0xff) == 0 ? Carry : FlagSource{Shifted, {}};
+}
+
 void Machine::compute(const Instruction &I, bool SetsFlags) {
   const Word A = readRegister(I.Sources[0]);
   const Word B = I.Sources[1] == Immediate ? Word::constant(I.Constant)
@@ -178,7 +196,7 @@ void Machine::compute(const Instruction &I, bool SetsFlags) {
     if (isAdditive(I.Code))
       Carry = Overflow = {Simple ? A : Low, B};
     else if (I.Code == Opcode::ShiftByRegister)
-      Carry = Known && (Graph.value(B) & 0xff) == 0 ? Carry : FlagSource{A, B};
+      Carry = carryAfterShift(A, B);
     else if (I.ShiftAmount != 0 || I.ConstantCarries)
       Carry = {B, {}};
   }
@@ -214,8 +232,8 @@ void Machine::store(uint32_t Address, unsigned Bytes, Word Value) {
         Bytes == 4 ? Value
                    : Graph.mask(Value, maskTrailingOnes<uint32_t>(8 * Bytes));
     drive(LeakEvent::Store, Sent);
-    if (WatchesMemory && !Graph.isPublic(Sent))
-      record(LeakSource::MemoryWord, Storage.read(Address, Bytes), Sent);
+    if (WatchesMemory)
+      recordOverwrite(Storage.read(Address, Bytes), Sent);
     Graph.Passing = false;
   }
   Storage.write(Address, Bytes, Value);

@@ -198,6 +198,9 @@ Word Memory::read(uint32_t Address, unsigned Bytes) {
 
 void Memory::write(uint32_t Address, unsigned Bytes, Word Value) {
   const Word Placed = Value.rotated(-int(8 * (Address % 4)));
+  if (!Graph.isPublic(Value))
+    if (const std::optional<ShareAddress> At = locate(Address))
+      Graph.StoredShares.emplace_back(Value.node(), At->Share);
   Cell *Target = nullptr;
   for (uint32_t At = Address; At != Address + Bytes; ++At) {
     if (!Target || At % 4 == 0)

@@ -346,6 +346,11 @@ private:
                       {Share.node()});
         Indices.join(R.Index, Index);
       }
+    // The sharing of a constant may have been overwritten since.
+    for (const auto &[Stored, Index] : Graph.StoredShares)
+      if (Found[Stored].Is == Role::Share &&
+          !differ(Found[Stored].Index, Index))
+        Indices.join(Found[Stored].Index, Index);
   }
 
   /// Orders the outputs by index. The sharing of a constant that meets no other

@@ -2,7 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A transition shows the XOR of two words. It is harmless if that can be
 /// simulated from what one ordinary probe may have: one share index, or inside
-/// an ISW product one share of each operand.
+/// an ISW product one share of each operand. On two shares a random word may
+/// blind it. On more, a second probe could cancel that word.
 
 #include "Structure.h"
 
@@ -19,6 +20,9 @@ public:
   bool harmless(Word X, Word Y) {
     if (Found[X].Is == Role::Passing || Found[Y].Is == Role::Passing)
       return partsHarmless(X, Y);
+    if (Graph.shares() > 2 && (isInside(X) || isInside(Y)))
+      return Graph.differByAnOperand(X, Y) ||
+             (rowOf(X) != None && rowOf(X) == rowOf(Y));
     if (isInside(Y) && (!isInside(X) || isLater(X, Y)))
       std::swap(X, Y);
     if (!isInside(X))
@@ -46,6 +50,13 @@ private:
     return R.isWire() ||
            (R.Gadget != None && Found.Gadgets[R.Gadget].Revealed != 0);
   }
+  /// The index of a share, or of an unfinished share of a gadget's result.
+  uint32_t rowOf(Word W) const {
+    const NodeRole &R = Found[W];
+    return is_contained({Role::Share, Role::Partial, Role::Refreshing}, R.Is)
+               ? R.Index
+               : None;
+  }
   bool isLater(Word X, Word Y) const {
     const uint32_t OfX = Found[X].Gadget, OfY = Found[Y].Gadget;
     return OfY == None ||
@@ -63,40 +74,19 @@ private:
       else if (!Graph.isPublic(W))
         (isInside(W) ? Wires : Shares).push_back(W);
     }
+    if (Graph.shares() > 2 && !Wires.empty() && !Shares.empty())
+      return false;
     return Wires.size() <= 1 && fitOneProbe(Shares, None) &&
            (Wires.empty() || Found[Wires[0]].Gadget == None ||
             besideShares(Wires[0], Shares, None));
-  }
-
-  /// Whether Part is Sum, or was XORed into it within their gadget.
-  bool isSummand(NodeId Part, NodeId Sum) const {
-    const Node &N = Graph[Sum];
-    if (Sum <= Part || N.Op != NodeOp::Xor || Found[Sum].Is == Role::Blinded ||
-        Found[Sum].Gadget != Found[Part].Gadget)
-      return Sum == Part;
-    return isSummand(Part, N.A.node()) || isSummand(Part, N.B.node());
-  }
-
-  /// The earlier of two wires, if it is uniform and a summand of the later; or
-  /// 0. It is as good as a random word, even at two different rotations.
-  NodeId uniformSummand(ArrayRef<Word> Wires) const {
-    if (Wires.size() != 2)
-      return 0;
-    const NodeId Part = std::min(Wires[0].node(), Wires[1].node());
-    const NodeId Sum = std::max(Wires[0].node(), Wires[1].node());
-    const bool Uniform = Found[Part].Whole && Found[Part].Masks != 0;
-    return Uniform && isSummand(Part, Sum) ? Part : 0;
   }
 
   /// The terms of the XOR of some wires of one gadget, without those that
   /// cancel. If Aligned, the observer may rotate the wires to match.
   SmallVector<Word, 16> termsOf(ArrayRef<Word> Wires, bool Aligned) const {
     SmallVector<Word, 16> Terms, Open;
-    const NodeId Common = uniformSummand(Wires);
     const auto Expand = [&](Word W) {
       const Node &N = Graph[W.node()];
-      if (W.node() == Common)
-        return;
       if (N.Op == NodeOp::Xor && Found[W].Is != Role::Blinded)
         Open.append({N.A.rotated(W.rotation()), N.B.rotated(W.rotation())});
       else
@@ -240,7 +230,7 @@ private:
     const Word Output = Word::of(Found.Gadgets[R.Gadget].Outputs[Index]);
     // In each bit, one half of a share shows nothing and the other its term.
     if (Graph[Wire.node()].Op == NodeOp::And)
-      return R.Is != Role::Half || R.Index == Index || Graph.shares() > 2;
+      return R.Is != Role::Half || R.Index == Index;
     if (!R.Whole)
       return false;
     Needs Both = needs({Wire, Output}, /*Aligned=*/true);
