@@ -116,8 +116,8 @@ std::optional<Datum> Evaluator::callFunction(const CallInst &I,
     return runPlain(I,
                     "a secret is passed to " + Name +
                         ", which is not defined in this file; define it here, "
-                        "or mask the files together (link their bitcode, then "
-                        "mask, as mask-cc and maskpass_protect do)");
+                        "or give both files to mask-cc or maskpass_protect, "
+                        "which link their IR and then mask it");
   if (Callee.isInterposable() && &Callee != Try.Source.Source)
     return runPlain(I, "a secret is passed to the weak function " + Name +
                            ", which the linker may replace; make it static");

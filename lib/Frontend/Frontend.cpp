@@ -182,7 +182,6 @@ Target targetOf(const llvm::Function &F) {
   T.WideAddresses = M.getDataLayout().getPointerSize() > 4;
   T.UnalignedAccess = !Has("+strict-align") &&
                       (T.Thumb2 || Machine.isX86() || Machine.isAArch64());
-  T.HasDsp = Has("+dsp");
   T.HasFpu = Has("+vfp2sp") && !Has("+soft-float");
   T.ReservesR9 = Has("+reserve-r9");
   // Clang asks for frame pointers by default. Masked code saves and restores r7

@@ -138,8 +138,9 @@ Expected<llvm::Function *> emitPortable(Program &P, Module &M,
                                         const llvm::Function &Like) {
   if (P.Options.Leakage == Model::Transition && P.Options.ModelChosen)
     return make_error<MaskError>(
-        0, "MASK_MODEL_TRANSITION needs an ARMv7-M target, where MaskPass "
-           "allocates the registers; use MASK_MODEL_VALUE");
+        0,
+        "MASK_MODEL_TRANSITION needs a Thumb-2 Cortex-M target, where MaskPass "
+        "allocates the registers; use MASK_MODEL_VALUE");
   expandGadgets(P);
   ModuleParts Parts;
   for (const Symbol &S : P.Symbols) {

@@ -112,8 +112,7 @@ private:
   void instruction(ValueId V) {
     const Inst &I = F[V];
     OS << "  ";
-    if (I.Code != Op::Store && I.Code != Op::CallPlain &&
-        I.Code != Op::Gadget) {
+    if (I.Code != Op::Store && I.Code != Op::CallPlain) {
       value(V);
       OS << " = ";
     }
@@ -122,7 +121,7 @@ private:
     if (Memory)
       OS << 8 * I.Mem.Bytes;
     else if (F.isProduct(V))
-      OS << std::array{".isw", ".pini", ".toffoli"}[std::min(I.Imm, 2u)];
+      OS << std::array{".isw", ".pini", ".other"}[std::min(I.Imm, 2u)];
     else if (I.Code == Op::Call)
       OS << " " << P.Functions[I.Imm].Name;
     else if (I.Code == Op::CallPlain)

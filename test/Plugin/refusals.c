@@ -59,7 +59,7 @@ MASKED void division(MASK_SECRET uint32_t *x) { x[0] %= 3329; }
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: floating point on a secret
 MASKED void real(MASK_SECRET float *x) { x[0] *= 2; }
 
-// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: {{.*}}'elsewhere', which is not defined in this file{{.*}}link their bitcode
+// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: {{.*}}'elsewhere', which is not defined in this file{{.*}}give both files to mask-cc
 MASKED void other_file(MASK_SECRET uint32_t *x) { elsewhere(x); }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a secret is passed to the variadic function 'printf'

@@ -14,4 +14,4 @@ MASKED void f(MASK_SECRET uint32_t out[static 2], MASK_SECRET const uint32_t in[
 
 // CHECK: random_words=2 stale_reads=0
 // HASTY: random_words=2 stale_reads=1
-// MODEL: error: MASK_MODEL_TRANSITION needs an ARMv7-M target
+// MODEL: error: MASK_MODEL_TRANSITION needs a Thumb-2 Cortex-M target

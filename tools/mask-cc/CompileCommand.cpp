@@ -125,7 +125,7 @@ Expected<CompileCommand> CompileCommand::parse(const Words &Command) {
 std::string CompileCommand::languageOf(StringRef Source) const {
   if (!Language.empty())
     return Language;
-  return Source.ends_with(".c") ? "c" : "c++";
+  return Source.ends_with(".c") || Source.ends_with(".i") ? "c" : "c++";
 }
 
 Words flatten(ArrayRef<Flag> Flags) {

@@ -96,8 +96,8 @@ enum class Op : uint8_t {
   Gadget,
 };
 
-/// How a secret And is computed.
-enum class AndGadget : uint32_t { Isw, Pini, Toffoli };
+/// How a secret And is computed. A scheme may name another: see byGadget().
+enum class AndGadget : uint32_t { Isw, Pini };
 
 struct Access {
   /// Accesses to different regions never overlap. 0 is all public memory

@@ -35,9 +35,8 @@ enum class LeakEvent : uint8_t {
   /// an immediate is an operand. `op rd, rn, x` reads rn first and x second.
   /// The forms `op rd, x` (also MOVT) and BFI read rd first, and comparisons
   /// read both. MOV, MOVW, MVN, shifts by a constant, REV, RBIT, CLZ,
-  /// extensions
-  /// and UBFX have only a second operand. Loads, stores, branches, VMOV and NOP
-  /// have none.
+  /// extensions and UBFX have only a second operand. Loads, stores, branches,
+  /// VMOV and NOP have none.
   ReadFirst,
   ReadSecond,
   /// The result of a data-processing instruction, also of a move, and of a

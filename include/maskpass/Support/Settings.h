@@ -72,7 +72,7 @@ struct Target {
   /// Addresses have 64 bits. See Inst::Wide.
   bool WideAddresses = false;
   bool UnalignedAccess = true;
-  bool HasDsp = false, HasFpu = false;
+  bool HasFpu = false;
   bool ReservesR9 = false, KeepsFramePointer = false;
   /// -Os or -Oz.
   bool ForSize = false;
