@@ -17,6 +17,8 @@ public:
   Hazards(const MFunction &F, const Settings &Options);
 
   bool matter() const { return Matter; }
+  /// Whether any two random words may follow each other.
+  bool randomsMayMeet() const { return !Matter || WiresMayMeet; }
 
   /// Whether New must not directly follow Old in one place.
   bool harmful(VReg Old, VReg New) {

@@ -234,8 +234,12 @@ void Separator::beforeLoad(const MInst &I) {
 
 /// The program's own memory keeps one share index in each word.
 void Separator::beforeStore(const MInst &I) {
+  const bool IsRandom = F.Values[I.B].Shows.What == Exposure::Random;
+  // Nothing tells which wire such a store lands on.
+  const bool Untracked = I.isSpill() ? IsRandom : F.Values[I.B].isWire();
+  if (Untracked && !Rules.randomsMayMeet() && Chip.has(LeakSource::MemoryWord))
+    return separateStore(&I);
   if (I.isSpill() && Chip.has(LeakSource::MemoryWord)) {
-    bool IsRandom = F.Values[I.B].Shows.What == Exposure::Random;
     VReg AtStart = !Stored.empty() ? Stored[I.Slot]
                    : IsRandom      ? AnyPublic
                                    : Rules.afterEdge(I.B);
@@ -307,6 +311,8 @@ std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
     if (I.Code == Opc::Call) {
       if (F.Calls[I.Imm].Foreign && !InBatch)
         beforeForeignCall(I);
+      if (InBatch && !Rules.randomsMayMeet())
+        separateLoad(0);
       append(I);
       const MInst *Next = NextThat([](const MInst &N) { return !N.isSpill(); });
       InBatch = I.Draws && Next && Next->Code == Opc::Call && Next->Draws;
@@ -332,8 +338,8 @@ std::vector<MInst> thumb::separateAlone(const MFunction &F, Hazards &Rules,
   return Separator(F, Rules, RegSet(~regBit(SP)), Now, {}).run(Code);
 }
 
-/// What each spill word may hold at the start of a block. Random words may
-/// follow each other, so a word that only they use counts as public.
+/// What each spill word may hold at the start of a block. Random words follow
+/// each other or are cleared, so a word that only they use counts as public.
 static std::vector<VReg> storedWords(const MFunction &F, const Hazards &Rules) {
   std::vector<VReg> Stored(F.Stack.Size[unsigned(Area::Spill)] / 4, AnyPublic);
   std::vector<bool> OnlyRandom(Stored.size(), true);

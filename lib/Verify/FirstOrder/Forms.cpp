@@ -39,8 +39,10 @@ Form operator^(const Form &A, const Form &B) {
   for (const Piece Next : Sum) {
     if (Size == 0 || Sum[Size - 1].Ref != Next.Ref)
       Sum[Size++] = Next;
-    else if ((Sum[Size - 1].Keep ^= Next.Keep) == 0)
+    else if (Sum[Size - 1].Keep == Next.Keep)
       --Size;
+    else
+      Sum[Size - 1].Keep ^= Next.Keep;
   }
   Sum.truncate(Size);
   return Sum;

@@ -129,7 +129,8 @@ bool LocalCheck::recall(const LocalProbe &P, function_ref<bool()> Decide) {
   if (const auto Known = Answers.find(Bytes); Known != Answers.end())
     return Known->second;
   const bool Answer = Decide();
-  if ((KeyBytes += Bytes.size()) > MaxKeyBytes) {
+  KeyBytes += Bytes.size();
+  if (KeyBytes > MaxKeyBytes) {
     Answers.clear();
     KeyBytes = 0;
   }
