@@ -125,8 +125,9 @@ class Checker:
             return
         masked = self.mask("m4", settings)
         if "verify" in self.steps:
-            # Toffoli code has no structure to prove it by, and may be too large.
-            excused = UNDECIDED if settings.scheme == "toffoli" else 0
+            # Only these can meet the limits in docs/mask-verify.md.
+            limited = settings.scheme == "toffoli" or settings.order >= 4
+            excused = UNDECIDED if limited else 0
             verifier = self.build / "bin" / "mask-verify"
             run("verify", verifier, masked, also_passes=excused)
         firmware = [*settings.flags(True), *self.board_flags(), *driver, masked]

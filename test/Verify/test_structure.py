@@ -242,3 +242,12 @@ def test_a_refreshed_constant_takes_its_indices_from_memory(function, verify):
     f.emit("sub r8, r8, r9, lsl #2", "sub r8, r9")
     f.output(f.refresh(f.input("a")))
     assert verify(f) == SECURE
+
+
+@pytest.mark.parametrize(("shares", "status"), [(5, 3), (8, 0)])
+def test_a_constant_that_is_refreshed_twice_is_no_flaw(
+    function, verify, shares, status
+):
+    f = function(shares)
+    f.output(f.refresh(f.refresh([f.constant(0)] * shares)))
+    assert verify(f)[0] == status

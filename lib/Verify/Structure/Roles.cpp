@@ -70,6 +70,8 @@ private:
             ArrayRef<NodeId> About) {
     if (Stop)
       return;
+    if (GuessedEnd)
+      Severity = Status::Undecided;
     Stop = {Graph.finding(Severity, Kind, At, Message), Id};
     for (const NodeId Each : About) {
       if (Each == 0)
@@ -234,6 +236,7 @@ private:
       R.Whole = true;
     }
     R.Index = Indices.find(A.Index == None ? Indices.add() : A.Index);
+    GuessedEnd |= R.Index >= Shares && !all_equal(RefreshWeight);
     if (R.Index < Shares
             ? R.Weight == RefreshWeight[R.Index]
             : R.Weight == *max_element(RefreshWeight) || !refreshGoesOn())
@@ -420,6 +423,9 @@ private:
   Classes Indices, Groups;
   std::vector<NodeId> Finished, Misused;
   NodeId Id = 0;
+  /// A constant's shares have no index to say where their refresh ends, so what
+  /// looks like a flaw may be a wrong guess.
+  bool GuessedEnd = false;
   std::optional<Obstacle> Stop;
 };
 
