@@ -251,3 +251,17 @@ def test_a_constant_that_is_refreshed_twice_is_no_flaw(
     f = function(shares)
     f.output(f.refresh(f.refresh([f.constant(0)] * shares)))
     assert verify(f)[0] == status
+
+
+def test_a_refreshed_constant_takes_its_indices_from_transitions(function, verify):
+    def outcome(beside):
+        f = function(3, separated=True)
+        a, constant = f.input("a"), f.refresh([f.constant(0)] * 3)
+        f.output(f.refresh(a))
+        for share, index in zip(constant, beside, strict=True):
+            f.emit(f"ldr r0, [sp, #{share}]", f"ldr r0, [sp, #{a[index]}]")
+            f.emit("mov r0, #0")
+        return verify(f)[0]
+
+    assert outcome((2, 0, 1)) == 0
+    assert outcome((2, 2, 1)) != 0

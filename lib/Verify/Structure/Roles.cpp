@@ -60,6 +60,8 @@ public:
       misuse(Wire);
     if (!Stop)
       labelOutputs();
+    if (!Stop && Indices.size() > Shares)
+      labelByNeighbours();
     if (!Stop)
       collectGadgets();
     return Stop;
@@ -349,11 +351,24 @@ private:
                       {Share.node()});
         Indices.join(R.Index, Index);
       }
-    // The sharing of a constant may have been overwritten since.
+  }
+
+  /// A gadget on constants gives shares of no index. Any labelling of them that
+  /// passes the later checks is a proof, so this takes the likeliest.
+  void labelByNeighbours() {
+    const auto IndexOf = [&](NodeId Of) {
+      while (Graph[Of].Passing)
+        Of = Graph[Of].A.node();
+      return Found[Of].Is == Role::Share ? Found[Of].Index : None;
+    };
+    const auto Suggest = [&](uint32_t X, uint32_t Y) {
+      if (!differ(X, Y))
+        Indices.join(X, Y);
+    };
     for (const auto &[Stored, Index] : Graph.StoredShares)
-      if (Found[Stored].Is == Role::Share &&
-          !differ(Found[Stored].Index, Index))
-        Indices.join(Found[Stored].Index, Index);
+      Suggest(IndexOf(Stored), Index);
+    for (const Transition &T : Graph.Transitions)
+      Suggest(IndexOf(T.older().node()), IndexOf(T.newer().node()));
   }
 
   /// Orders the outputs by index. The sharing of a constant that meets no other
