@@ -1,8 +1,6 @@
 /* link.ld - an STM32F401-like layout.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 
-/* For more SRAM: -Wl,--defsym=__sram_kib=N and mask-sim --sram N. */
-PROVIDE(__sram_kib = 96);
 ENTRY(reset_handler)
 
 MEMORY {
@@ -39,3 +37,7 @@ SECTIONS {
 __data_load = LOADADDR(.data);
 __stack_top = ORIGIN(SRAM) + __sram_kib * 1024;
 ASSERT(__bss_end < __stack_top, "static data does not fit in SRAM")
+
+/* For more SRAM: -Wl,--defsym=__sram_kib=N and mask-sim --sram N. This comes after its
+ * use, or lld ignores a --defsym that follows the script, as clang 22 puts it. */
+PROVIDE(__sram_kib = 96);

@@ -110,8 +110,11 @@ def shell(tmp_path, checkout, build):
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_page_runs(page, shell):
-    follow(page.name, page.read_text(), shell)
+def test_page_runs(page, shell, run):
+    # The manual names LLVM 19's tools, and the build may be for another.
+    major = run("clang", "-dumpversion").split(".")[0]
+    text = re.sub(r"\b(clang|opt|llvm-link)-19\b", rf"\1-{major}", page.read_text())
+    follow(page.name, text, shell)
 
 
 @pytest.mark.parametrize(
