@@ -6,6 +6,8 @@
 #include "Annotations.h"
 #include "ModuleFacts.h"
 
+#include "maskpass/Support/Compat.h"
+
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -25,7 +27,7 @@ void normalize(Function &F) {
     HadScopes |= I.isLifetimeStartOrEnd();
     I.dropUnknownNonDebugMetadata({LLVMContext::MD_loop});
     if (I.isLifetimeStartOrEnd() || isa<DbgInfoIntrinsic>(I) ||
-        (Annotation::of(I) && I.getType()->isVoidTy()))
+        compat::isFakeUse(I) || (Annotation::of(I) && I.getType()->isVoidTy()))
       I.eraseFromParent();
   }
 

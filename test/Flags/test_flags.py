@@ -93,6 +93,7 @@ def test_the_code_stays_the_same(firmware, usual_code, flags, link):
     [
         "-O0",
         "-Oz",
+        "-Og",
         "-fno-omit-frame-pointer",
         "-fomit-frame-pointer",
         "-mfloat-abi=hard -mfpu=fpv4-sp-d16",

@@ -4,6 +4,7 @@
 #define MASKPASS_SUPPORT_COMPAT_H
 
 #include "llvm/Config/llvm-config.h"
+#include "llvm/IR/IntrinsicInst.h"
 #include "llvm/TargetParser/Triple.h"
 
 #if LLVM_VERSION_MAJOR >= 22
@@ -20,6 +21,12 @@ using TripleArgument = llvm::Triple;
 #else
 using TripleArgument = llvm::StringRef;
 #endif
+
+/// At -Og, clang 22 keeps each variable alive for the debugger with this call.
+inline bool isFakeUse(const llvm::Instruction &I) {
+  const auto *Call = llvm::dyn_cast<llvm::IntrinsicInst>(&I);
+  return Call && Call->getCalledFunction()->getName() == "llvm.fake.use";
+}
 
 } // namespace maskpass::compat
 
