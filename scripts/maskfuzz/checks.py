@@ -125,11 +125,7 @@ class Checker:
             return
         masked = self.mask("m4", settings)
         if "verify" in self.steps:
-            # Only these can meet the limits in docs/mask-verify.md.
-            limited = settings.scheme == "toffoli" or settings.order >= 4
-            excused = UNDECIDED if limited else 0
-            verifier = self.build / "bin" / "mask-verify"
-            run("verify", verifier, masked, also_passes=excused)
+            self.verify(masked, settings)
         firmware = [*settings.flags(True), *self.board_flags(), *driver, masked]
         sim = self.build / "bin" / "mask-sim"
         if "m4" in self.steps:
@@ -140,6 +136,15 @@ class Checker:
             image = self.link("leak", "-DLEAK_TEST=5", *firmware)
             options = ["--model", settings.model, "--jobs", "1", "--sites", "4"]
             run("leak", sim, "--leak", str(self.traces), "--control", *options, image)
+
+    def verify(self, masked: Path, settings: Settings) -> None:
+        """Undecided passes only at the limits in docs/mask-verify.md."""
+        verifier = self.build / "bin" / "mask-verify"
+        report = run("verify", verifier, masked, also_passes=UNDECIDED)
+        for finding in re.findall(r"(?m)^  undecided .*\n(?:    .*\n)*", report):
+            refreshed_twice = settings.order >= 4 and "word in common" in finding
+            if settings.scheme != "toffoli" and not refreshed_twice:
+                raise CheckFailed("verify", finding)
 
     def mask(self, target: str, settings: Settings) -> Path:
         output = self.folder / f"{target}.o"
