@@ -72,6 +72,8 @@ Memory::Footprint Memory::footprint(const Pointer &P, ObjectId Id,
 }
 
 Datum Memory::load(PointerId From, unsigned Bytes, Manner How) {
+  if (W.Try.Observer)
+    W.Try.Observer->access(*this, W, Pointers[From], Bytes, false);
   Datum Value;
   for (unsigned At = 0; At < Bytes; At += 4)
     Value.push_back(loadWord(moved(Pointers[From], B.constant(At)),
@@ -81,6 +83,8 @@ Datum Memory::load(PointerId From, unsigned Bytes, Manner How) {
 
 void Memory::store(PointerId To, const Datum &Value, unsigned Bytes,
                    Manner How) {
+  if (W.Try.Observer)
+    W.Try.Observer->access(*this, W, Pointers[To], Bytes, true);
   guardUnseenFields(Pointers[To], Bytes);
   for (unsigned At = 0; At < Bytes && !W.Try.stopped(); At += 4)
     storeWord(moved(Pointers[To], B.constant(At)), Value[At / 4],

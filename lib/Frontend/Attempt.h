@@ -40,6 +40,20 @@ struct Specialization {
   std::vector<Effect> Effects;
 };
 
+class Memory;
+class Workspace;
+struct Pointer;
+
+/// Is told of each access as the source makes it, whatever the cache does.
+class AccessObserver {
+public:
+  virtual ~AccessObserver() = default;
+  virtual void access(Memory &Mem, Workspace &W, const Pointer &At,
+                      unsigned Bytes, bool Writes) = 0;
+  /// Code that we cannot see gets the pointer.
+  virtual void escape(Memory &Mem, Workspace &W, const Pointer &To) = 0;
+};
+
 class Attempt {
 public:
   Attempt(ModuleFacts &Facts, const Entry &Source, Plan &Strategy,
@@ -64,6 +78,7 @@ public:
   const Entry &Source;
   Plan &Strategy;
   Translation &Out;
+  AccessObserver *Observer = nullptr;
 
   std::optional<MaskError> Failure;
   bool Restart = false;

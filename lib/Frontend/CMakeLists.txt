@@ -31,6 +31,7 @@ maskpass_add_library(Frontend
   SourceText.cpp
   Spans.cpp
   Tabulate.cpp
+  Target.cpp
   Unrolling.cpp
   UnseenFields.cpp
   WordShape.cpp

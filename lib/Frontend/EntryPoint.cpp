@@ -132,6 +132,7 @@ void Evaluator::runEntry() {
       Args.push_back(addPublic(Formal.getType(), Entry));
       if (Args.back()[0].Ptr) {
         Id = Mem[Args.back()[0].Ptr].Targets[0];
+        Mem.Objects[Id].Key = &P;
         Entry.Bytes = Formal.getDereferenceableBytes();
       }
       continue;

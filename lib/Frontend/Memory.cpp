@@ -115,6 +115,8 @@ void Memory::escape(const Pointer &P, const Twine &To) {
   if (!P.Indices.empty())
     return W.failOn(P.Indices[0].Index,
                     "an address that depends on a secret " + To);
+  if (W.Try.Observer)
+    W.Try.Observer->escape(*this, W, P);
   for (ObjectId Id : P.Targets) {
     if (Objects[Id].What == Object::Public)
       Objects[Id].Read = Objects[Id].Written = true;

@@ -1,1 +1,1 @@
-maskpass_add_library(Manifest Manifest.cpp DEPENDS MaskPassSupport)
+maskpass_add_library(Manifest Manifest.cpp DEPENDS MaskPassProgram)

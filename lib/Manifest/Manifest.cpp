@@ -13,13 +13,18 @@ namespace maskpass {
 namespace {
 
 // In the order of Parameter::Kind.
-constexpr StringRef KindNames[] = {"value", "pointer", "secret", "global"};
+constexpr StringRef KindNames[] = {"value", "pointer", "secret", "global",
+                                   "target"};
 // LLVM's parser recurses, so the depth is limited before it runs.
 constexpr unsigned MaxNesting = 32;
 
+std::string asUTF8(const std::string &Name) {
+  return json::isUTF8(Name) ? Name : json::fixUTF8(Name);
+}
+
 void writeParameter(json::OStream &Out, const Parameter &P) {
   Out.attribute("kind", KindNames[P.What]);
-  Out.attribute("name", json::isUTF8(P.Name) ? P.Name : json::fixUTF8(P.Name));
+  Out.attribute("name", asUTF8(P.Name));
   Out.attribute("bytes", P.Bytes);
   Out.attribute("read", P.Read);
   Out.attribute("written", P.Written);
@@ -32,6 +37,18 @@ void writeParameter(json::OStream &Out, const Parameter &P) {
       for (ByteRange Field : P.PublicFields)
         Out.value(json::Array{Field.Begin, Field.End});
     });
+  if (!P.Pointers.empty())
+    Out.attributeArray("pointers", [&] {
+      for (const PointerField &Field : P.Pointers)
+        Out.object([&] {
+          Out.attribute("offset", Field.Offset);
+          Out.attribute("name", asUTF8(Field.Name));
+          if (Field.Target)
+            Out.attribute("target", *Field.Target);
+        });
+    });
+  if (P.Repeated.Begin != P.Repeated.End)
+    Out.attribute("repeated", json::Array{P.Repeated.Begin, P.Repeated.End});
 }
 
 Error damaged(const Twine &Why) {
@@ -64,16 +81,54 @@ std::optional<uint32_t> asWord(const json::Value *V) {
   return uint32_t(*Number);
 }
 
-Error readPublicFields(const json::Array &Fields, Parameter &P) {
-  for (const json::Value &Field : Fields) {
-    const json::Array *Pair = Field.getAsArray();
-    if (!Pair || Pair->size() != 2)
-      return damaged("a public field is not a pair");
-    const auto Begin = asWord(&Pair->front()), End = asWord(&Pair->back());
-    if (!Begin || !End || *Begin > *End)
-      return damaged("a public field is not a range of bytes");
-    P.PublicFields.push_back({*Begin, *End});
+std::optional<ByteRange> asRange(const json::Value &V) {
+  const json::Array *Pair = V.getAsArray();
+  if (!Pair || Pair->size() != 2)
+    return std::nullopt;
+  const auto Begin = asWord(&Pair->front()), End = asWord(&Pair->back());
+  if (!Begin || !End || *Begin > *End)
+    return std::nullopt;
+  return ByteRange{*Begin, *End};
+}
+
+Error readPointer(const json::Value &Field, Parameter &P) {
+  const json::Object *Keys = Field.getAsObject();
+  const auto Offset = Keys ? asWord(Keys->get("offset")) : std::nullopt;
+  const auto Name = Keys ? Keys->getString("name") : std::nullopt;
+  if (!Offset || !Name || (Keys->get("target") && !asWord(Keys->get("target"))))
+    return damaged("a pointer field is incomplete");
+  P.Pointers.push_back({*Offset, Name->str(), asWord(Keys->get("target"))});
+  return Error::success();
+}
+
+Error readFields(const json::Object &Keys, Parameter &P) {
+  if (const json::Array *Fields = Keys.getArray("public"))
+    for (const json::Value &Field : *Fields) {
+      const std::optional<ByteRange> Range = asRange(Field);
+      if (!Range)
+        return damaged("a public field is not a range of bytes");
+      P.PublicFields.push_back(*Range);
+    }
+  if (const json::Array *Fields = Keys.getArray("pointers"))
+    for (const json::Value &Field : *Fields)
+      if (Error E = readPointer(Field, P))
+        return E;
+  if (const json::Value *Element = Keys.get("repeated")) {
+    const std::optional<ByteRange> Range = asRange(*Element);
+    if (!Range)
+      return damaged("a repeated element is not a range of bytes");
+    P.Repeated = *Range;
   }
+  return Error::success();
+}
+
+Error checkTargets(ArrayRef<Parameter> Parameters) {
+  for (const Parameter &P : Parameters)
+    for (const PointerField &Field : P.Pointers)
+      if (Field.Target &&
+          (*Field.Target >= Parameters.size() ||
+           Parameters[*Field.Target].What != Parameter::SecretTarget))
+        return damaged("a pointer field leads to no target");
   return Error::success();
 }
 
@@ -101,8 +156,7 @@ Error readParameter(const json::Value &Entry, Manifest &M) {
   P.Written = *Written;
   P.Even = Keys->getBoolean("even").value_or(false);
   P.InFpu = Keys->getBoolean("fpu").value_or(false);
-  const json::Array *Fields = Keys->getArray("public");
-  return Fields ? readPublicFields(*Fields, P) : Error::success();
+  return readFields(*Keys, P);
 }
 
 Error readSettings(const json::Object &Keys, Manifest &M) {
@@ -154,6 +208,9 @@ Expected<Manifest> readRecord(StringRef Text) {
   for (const json::Value &Entry : *Parameters)
     if (Error E = readParameter(Entry, M))
       return std::move(E);
+  if (M.Unsupported.empty())
+    if (Error E = checkTargets(M.Interface.Parameters))
+      return std::move(E);
   return M;
 }
 
@@ -168,7 +225,7 @@ std::string manifestRecord(const Settings &Options,
     Out.attribute("maskpass", ManifestVersion);
     for (const auto &[Key, Name] : {std::pair("name", Interface.Name),
                                     std::pair("symbol", Interface.Symbol)})
-      Out.attribute(Key, json::isUTF8(Name) ? Name : json::fixUTF8(Name));
+      Out.attribute(Key, asUTF8(Name));
     Out.attribute("order", Options.Order);
     Out.attribute("model", nameOf(Options.Leakage));
     Out.attribute("scheme", nameOf(Options.Masking));

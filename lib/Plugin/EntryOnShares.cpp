@@ -115,7 +115,7 @@ void defineWrapper(llvm::Function &F, llvm::Function &Body,
   for (const Parameter &P : E.Code.Interface.Parameters) {
     if (P.What == Parameter::PublicValue)
       appendWords(IR, DL, Take(), Words);
-    else if (P.What != Parameter::SecretGlobal)
+    else if (P.isPassed())
       Words.push_back(Take());
     if (P.What == Parameter::Secret)
       Words.push_back(IR.CreateTrunc(Take(), IR.getInt32Ty()));
@@ -154,7 +154,7 @@ Signature withPassing(Signature Interface, const llvm::Function &F) {
   for (Parameter &P : Interface.Parameters) {
     if (P.What == Parameter::Secret)
       Next += 2;
-    if (P.What == Parameter::Secret || P.What == Parameter::SecretGlobal)
+    if (P.What >= Parameter::Secret)
       continue;
     const llvm::Argument &Formal = *Next++;
     if (Type *Copied = Formal.getParamByValType()) {

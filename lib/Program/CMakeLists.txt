@@ -6,5 +6,6 @@ maskpass_add_library(Program
   Printer.cpp
   Program.cpp
   Rewriter.cpp
+  Signature.cpp
   Simplify.cpp
   DEPENDS MaskPassSupport)

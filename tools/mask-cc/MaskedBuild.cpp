@@ -106,6 +106,8 @@ public:
 
 private:
   Error compile(const std::string &Source, Words Flags) {
+    // This puts the source's types into the IR.
+    Flags.push_back("-fplugin=" + Plugin);
     if (Command.DependencyFile.empty())
       return run(Clang + Flags + Words{Source});
     Expected<std::string> File = Files.create("d");

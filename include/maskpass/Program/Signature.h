@@ -4,6 +4,7 @@
 #define MASKPASS_PROGRAM_SIGNATURE_H
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -14,7 +15,18 @@ struct ByteRange {
   uint32_t Begin = 0, End = 0;
 };
 
-/// A parameter of the entry on shares, or a secret global that it uses.
+/// A field of a secret that points to data. Its own bytes are public.
+struct PointerField {
+  uint32_t Offset = 0;
+  /// As the source has it, such as "keys" or "inner.table".
+  std::string Name;
+  /// For a MASK_SECRET_POINTER, the SecretTarget among the parameters that it
+  /// leads to. Share i of such a field points at share i of its target. Other
+  /// fields lead to public memory.
+  std::optional<unsigned> Target;
+};
+
+/// A parameter of the entry on shares, or other secret memory that it uses.
 struct Parameter {
   enum Kind : uint8_t {
     /// Passed as in the source. Bytes is its size.
@@ -25,6 +37,9 @@ struct Parameter {
     Secret,
     /// Not passed: Name is its symbol, and its stride is Bytes rounded up to 4.
     SecretGlobal,
+    /// Not passed: what a MASK_SECRET_POINTER field leads to. Each such field
+    /// has a target of its own, which may have such fields in turn.
+    SecretTarget,
   };
 
   Kind What = PublicValue;
@@ -39,9 +54,19 @@ struct Parameter {
   bool Even = false, InFpu = false;
   /// The fields of a secret that are public.
   std::vector<ByteRange> PublicFields;
+  std::vector<PointerField> Pointers;
+  /// For an array of structs whose length is not known: one element, whose
+  /// public and pointer fields repeat from there on. Otherwise it is empty.
+  ByteRange Repeated;
   /// Its first word among the parameters of the program's entry function, or
   /// for a global its index in Program::Symbols.
   unsigned Position = 0;
+
+  bool isPassed() const { return What <= Secret; }
+  /// Whether the byte at Offset of a secret lies in a public field.
+  bool isPublicAt(uint32_t Offset) const;
+  /// The pointer field that starts at Offset, if any.
+  const PointerField *pointerAt(uint32_t Offset) const;
 };
 
 struct Signature {
