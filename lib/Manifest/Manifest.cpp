@@ -102,6 +102,9 @@ Error readPointer(const json::Value &Field, Parameter &P) {
 }
 
 Error readFields(const json::Object &Keys, Parameter &P) {
+  for (StringRef Key : {"public", "pointers"})
+    if (Keys.get(Key) && !Keys.getArray(Key))
+      return damaged("a parameter's '" + Key + "' is not a list");
   if (const json::Array *Fields = Keys.getArray("public"))
     for (const json::Value &Field : *Fields) {
       const std::optional<ByteRange> Range = asRange(Field);

@@ -70,10 +70,29 @@ Error parseParameter(StringRef Text, Request &Asked) {
 }
 
 bool isPublicByte(const Parameter &P, uint64_t Offset) {
-  return P.What == Parameter::PublicPointer ||
-         any_of(P.PublicFields, [&](ByteRange Field) {
-           return Offset >= Field.Begin && Offset < Field.End;
-         });
+  return isUInt<32>(Offset) &&
+         (P.What == Parameter::PublicPointer || P.isPublicAt(Offset));
+}
+
+const PointerField *secretPointerOver(const Parameter &P, uint64_t Offset) {
+  for (uint64_t Back = 0; Back < 4 && Back <= Offset; ++Back)
+    if (const PointerField *Field = P.pointerAt(Offset - Back);
+        Field && Field->Target)
+      return Field;
+  return nullptr;
+}
+
+/// The secret pointer of a parameter that Name means: "m.keys" or "m->keys".
+std::optional<Arguments::Byte> secretPointerNamed(StringRef Name,
+                                                  ArrayRef<Parameter> All) {
+  for (const auto &[Position, P] : enumerate(All))
+    for (const PointerField &Field : P.Pointers)
+      if (Field.Target && P.What != Parameter::SecretTarget &&
+          P.pointerAt(Field.Offset) == &Field &&
+          (Name == P.Name + "." + Field.Name ||
+           Name == P.Name + "->" + Field.Name))
+        return Arguments::Byte(Position, Field.Offset);
+  return std::nullopt;
 }
 
 /// Name may be a number, which counts the source's parameters from 1. The
@@ -87,6 +106,29 @@ size_t positionOf(StringRef Name, ArrayRef<Parameter> Parameters) {
   }
   const auto IsNamed = [&](const Parameter &P) { return P.Name == Name; };
   return find_if(Parameters, IsNamed) - Parameters.begin();
+}
+
+/// Reads "0", "@secret" or "@secret+offset".
+Expected<std::optional<Arguments::Byte>>
+parseTarget(StringRef Text, ArrayRef<Parameter> Parameters) {
+  // A buffer of unknown size has this much room.
+  constexpr uint32_t MaxOffset = 0xffff;
+  if (Text == "0")
+    return std::nullopt;
+  if (!Text.consume_front("@"))
+    return invalid("a secret pointer takes 0, @SECRET or @SECRET+OFFSET");
+  const auto [Name, Number] = Text.split('+');
+  const size_t Position = positionOf(Name, Parameters);
+  if (Position >= Parameters.size() ||
+      (Parameters[Position].What != Parameter::Secret &&
+       Parameters[Position].What != Parameter::SecretGlobal))
+    return invalid("'" + Name + "' is not a secret parameter");
+  const uint32_t Bytes = Parameters[Position].Bytes;
+  uint32_t Offset = 0;
+  if (Name != Text && (Number.getAsInteger(0, Offset) ||
+                       Offset > (Bytes != 0 ? Bytes : MaxOffset)))
+    return invalid("'" + Number + "' is not an offset in '" + Name + "'");
+  return Arguments::Byte(Position, Offset);
 }
 
 } // namespace
@@ -115,10 +157,15 @@ unsigned Arguments::bufferOf(unsigned Position) const {
 
 Expected<bool> Arguments::parse(StringRef Text, const Signature &Interface) {
   auto [Name, Given] = Text.split('=');
+  const auto &Parameters = Interface.Parameters;
+  if (const std::optional<Byte> Field = secretPointerNamed(Name, Parameters)) {
+    if (Error E = parseTarget(Given, Parameters).moveInto(Pointers[*Field]))
+      return std::move(E);
+    return true;
+  }
   std::optional<uint32_t> Offset;
   if (Given.empty() || !takeBracket(Name, Offset))
     return invalid("write NAME=VALUE or NAME[OFFSET]=BYTE,BYTE");
-  const auto &Parameters = Interface.Parameters;
   const size_t Position = positionOf(Name, Parameters);
   if (Position >= Parameters.size())
     return false;
@@ -147,12 +194,16 @@ Expected<bool> Arguments::parse(StringRef Text, const Signature &Interface) {
     return true;
   }
   uint64_t At = *Offset;
-  for (const StringRef Byte : split(Given, ',')) {
+  for (const StringRef Each : split(Given, ',')) {
+    if (const PointerField *Field = secretPointerOver(P, At))
+      return invalid("byte " + Twine(At) + " of '" + P.Name +
+                     "' is in a secret pointer: write " + P.Name + "." +
+                     Field->Name + "=0 or =@SECRET");
     if (!isPublicByte(P, At))
       return invalid("byte " + Twine(At) + " of '" + P.Name +
                      "' is not in a public buffer or field");
-    if (!parseNumber(Byte.trim(), 1, Value))
-      return invalid("'" + Byte + "' is not a byte");
+    if (!parseNumber(Each.trim(), 1, Value))
+      return invalid("'" + Each + "' is not a byte");
     Bytes[{Position, At++}] = Value;
   }
   return true;

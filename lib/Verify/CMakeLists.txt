@@ -5,6 +5,7 @@ maskpass_add_library(Verify
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
   FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
   Run/Machine.cpp Run/MachineCalls.cpp Run/MachineData.cpp Run/Memory.cpp
+  Run/MemoryPointers.cpp Run/PublicReads.cpp
   Structure/Composition.cpp Structure/ExactCheck.cpp
   Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp

@@ -41,6 +41,8 @@ MoveId MoveTable::measure(function_ref<uint32_t(uint32_t)> Affine) {
 
 Trace::Trace(const Request &Asked) : Asked(Asked) {
   add(NodeOp::Zero, {}, {}, 0, 0, 0);
+  for (const Parameter &P : Asked.Entry.Interface.Parameters)
+    Buffers.push_back({unsigned(Buffers.size()), P.Name});
 }
 
 Word Trace::add(NodeOp Op, Word A, Word B, uint32_t Value, uint32_t Twin,
@@ -125,8 +127,8 @@ bool Trace::isFreshlyMasked(Word W) const {
 }
 
 std::string Trace::nameOf(SecretWord Where) const {
-  return Asked.Entry.Interface.Parameters[Where.Parameter].Name + "[" +
-         itostr(Where.Offset) + ".." + itostr(int64_t(Where.Offset) + 3) + "]";
+  return Buffers[Where.Buffer].Name + "[" + itostr(Where.Offset) + ".." +
+         itostr(int64_t(Where.Offset) + 3) + "]";
 }
 
 Witness Trace::witness(NodeId Id, StringRef Role) const {

@@ -82,9 +82,17 @@ struct Transition {
   Word newer() const { return {NewRef, 0}; }
 };
 
-/// An aligned word of a secret parameter.
-struct SecretWord {
+/// The memory of a parameter, or what one secret pointer leads to.
+struct Buffer {
+  /// Its description in the signature, which several targets may have.
   unsigned Parameter = 0;
+  std::string Name;
+};
+
+/// An aligned word of a secret.
+struct SecretWord {
+  /// Index into Trace::Buffers.
+  unsigned Buffer = 0;
   int32_t Offset = 0;
 };
 
@@ -142,6 +150,9 @@ public:
   Word mix(Word A, Word B, NodeOp Op = NodeOp::Opaque);
 
   Place placeOf(SiteId At) const { return {Code[At].Address, Code[At].Text}; }
+  const Parameter &layoutOf(unsigned Buffer) const {
+    return Asked.Entry.Interface.Parameters[Buffers[Buffer].Parameter];
+  }
   std::string nameOf(SecretWord Where) const;
   /// Role, if given, says what the word is, such as "share 1".
   Witness witness(NodeId Id, llvm::StringRef Role = "") const;
@@ -152,6 +163,8 @@ public:
   const Request &Asked;
   MoveTable Moves;
   std::deque<binary::Instruction> Code;
+  /// One for each parameter, in order, and then the targets that the run met.
+  std::vector<Buffer> Buffers;
   std::vector<SecretWord> Inputs;
   std::vector<Output> Outputs;
   std::deque<Transition> Transitions;

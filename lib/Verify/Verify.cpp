@@ -5,6 +5,7 @@
 #include "Run/Machine.h"
 #include "Structure/SmallGadget.h"
 
+#include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -51,16 +52,18 @@ std::optional<Finding> excuse(const Request &Asked, const Report &Result) {
   return std::nullopt;
 }
 
-/// The signature has the public fields of an array's first elements only, so
+/// If the signature has the public fields of an array's first elements only,
 /// those of the others are taken for secrets, and may look like flaws.
 std::optional<Finding> doubtLayout(const Trace &Graph) {
   for (const SecretWord Input : Graph.Inputs) {
-    const Parameter &P =
-        Graph.Asked.Entry.Interface.Parameters[Input.Parameter];
-    if (!P.PublicFields.empty() && uint32_t(Input.Offset) >= P.Bytes)
-      return undecided("'" + P.Name +
-                       "' has public fields and is used beyond its known size: "
-                       "declare it as [static N]");
+    const Parameter &P = Graph.layoutOf(Input.Buffer);
+    const bool Repeats = P.Repeated.Begin != P.Repeated.End &&
+                         (Input.Offset >= 0 || P.Repeated.Begin == 0);
+    if (!P.PublicFields.empty() && !Repeats &&
+        uint32_t(Input.Offset) >= P.Bytes)
+      return undecided("'" + Graph.Buffers[Input.Buffer].Name +
+                       "' has public fields and is used beyond its known size" +
+                       (P.isPassed() ? ": declare it as [static N]" : ""));
   }
   return std::nullopt;
 }
@@ -75,24 +78,15 @@ public:
       HasFreeValue |= P.What == Parameter::PublicValue &&
                       !Asked.Fixed.Values.count(Position);
       HasPublicBuffer |= P.What == Parameter::PublicPointer;
+      HasTarget |= P.What == Parameter::SecretTarget;
     }
   }
 
   Report run() {
-    for (Scenario Next : scenarios()) {
-      const bool Enough =
-          !Result.Runs.empty() &&
-          (!hasOneWayBranch() || Further >= FurtherInstructions);
-      if (Enough || !Result.Findings.empty())
-        break;
-      const bool IsFirst = Result.Runs.empty();
-      attempt(Next, IsFirst);
-      // A separator may stand on either path of a polling loop alone.
-      Next.ReadyAtOnce = true;
-      if (IsFirst && !Result.Runs.empty() && Result.Findings.empty() &&
-          Asked.Entry.Options.Rng == RngKind::Polling)
-        attempt(Next, IsFirst);
-    }
+    for (const Scenario &Next : scenarios())
+      attemptIfNeeded(Next);
+    for (const Scenario &Next : pointerScenarios())
+      attemptIfNeeded(Next);
     if (Result.Runs.empty()) {
       Result.Runs.push_back(FirstStray.first);
       Result.Findings = std::move(FirstStray.second);
@@ -101,16 +95,57 @@ public:
   }
 
 private:
+  void attemptIfNeeded(Scenario Next) {
+    const bool IsFirst = Result.Runs.empty();
+    if (!Result.Findings.empty() ||
+        (!IsFirst && (!hasOneWayBranch() || Further >= FurtherInstructions)))
+      return;
+    attempt(Next, IsFirst);
+    // A separator may stand on either path of a polling loop alone.
+    Next.ReadyAtOnce = true;
+    if (IsFirst && !Result.Runs.empty() && Result.Findings.empty() &&
+        Asked.Entry.Options.Rng == RngKind::Polling)
+      attempt(Next, IsFirst);
+  }
+
+  /// Public pointers start as null, which ends any list of them. Beside secret
+  /// pointers they do not, so that following a null one can be told apart.
+  Scenario scenario(uint32_t Value, bool Zeros = false,
+                    uint32_t Flip = 0) const {
+    Scenario Made;
+    Made.DefaultValue = Value;
+    Made.Zeros = Zeros;
+    Made.DeclassifiedFlip = Flip;
+    Made.SetsPublicPointers = HasTarget;
+    return Made;
+  }
+
+  /// The other side of a test for null, for the pointers that were met.
+  std::vector<Scenario> pointerScenarios() const {
+    std::vector<Scenario> All;
+    const Scenario Usual = scenario(WorkingValue.value_or(DefaultValues[0]));
+    if (MetPublicPointer)
+      All.emplace_back(Usual).SetsPublicPointers = !HasTarget;
+    // A run with null pointers alone would say nothing of their targets.
+    if (Result.Runs.empty())
+      return All;
+    if (SecretPointers.size() > 1)
+      All.emplace_back(Usual).NullPointers = SecretPointers.getArrayRef();
+    for (const PointerField *Field : SecretPointers)
+      All.emplace_back(Usual).NullPointers = {Field};
+    return All;
+  }
+
   std::vector<Scenario> scenarios() const {
     std::vector<Scenario> All;
     const bool Declassifies = Asked.Entry.Interface.Declassifies;
     for (const uint32_t Value :
          ArrayRef(DefaultValues).take_front(HasFreeValue ? 4 : 1)) {
-      All.push_back({Value, false, 0, 0});
+      All.push_back(scenario(Value));
       if (Declassifies)
-        All.push_back({Value, false, 1, 0});
+        All.push_back(scenario(Value, false, 1));
       if (Declassifies || HasPublicBuffer)
-        All.push_back({Value, true, 0, 0});
+        All.push_back(scenario(Value, true));
     }
     // Other lengths usually reach more code than other data does.
     std::rotate(All.begin() + 1,
@@ -118,7 +153,38 @@ private:
     return All;
   }
 
-  std::string describe(const Scenario &Chosen, const Trace &Graph) const {
+  void describePointers(const Scenario &Chosen, const PointersSeen &Seen,
+                        std::vector<std::string> &Parts) const {
+    const auto &Parameters = Asked.Entry.Interface.Parameters;
+    for (const auto &[Field, To] : Asked.Fixed.Pointers) {
+      const Parameter &P = Parameters[Field.first];
+      Parts.push_back(P.Name + "->" + P.pointerAt(Field.second)->Name +
+                      (To ? " points at byte " + utostr(To->second) + " of " +
+                                Parameters[To->first].Name
+                          : " null"));
+    }
+    if (Chosen.NullPointers.size() > 1)
+      Parts.emplace_back("secret pointers null");
+    else if (!Chosen.NullPointers.empty())
+      Parts.push_back("the secret pointer " + Chosen.NullPointers[0]->Name +
+                      " null");
+    if (Seen.EndedList)
+      Parts.push_back("lists of " + utostr(Memory::MaxListLength) +
+                      " elements");
+    if (Seen.Public && Chosen.SetsPublicPointers)
+      Parts.emplace_back("pointers to public memory not null");
+  }
+
+  /// Whether it has a public field that is no pointer.
+  static bool hasPublicNumber(const Parameter &P) {
+    uint64_t Bytes = 0;
+    for (const ByteRange Field : P.PublicFields)
+      Bytes += Field.End - Field.Begin;
+    return Bytes > 4 * P.Pointers.size();
+  }
+
+  std::string describe(const Scenario &Chosen, const Trace &Graph,
+                       const PointersSeen &Seen) const {
     std::vector<std::string> Parts;
     for (const auto &[Position, P] :
          enumerate(Asked.Entry.Interface.Parameters)) {
@@ -132,9 +198,10 @@ private:
           Same != Position)
         Parts.push_back(P.Name + " lies over " +
                         Asked.Entry.Interface.Parameters[Same].Name);
-      if (!P.PublicFields.empty())
+      if (hasPublicNumber(P))
         Parts.push_back("public fields of " + P.Name + " zero");
     }
+    describePointers(Chosen, Seen, Parts);
     if (HasPublicBuffer)
       Parts.emplace_back(Chosen.Zeros ? "public buffers zero"
                                       : "public buffers pseudo-random");
@@ -173,9 +240,16 @@ private:
     Trace Graph(Asked);
     Execution Run = Machine(Graph, File, Thumb, Chosen).run(Entry);
     Further += IsFirst ? 0 : Run.Instructions;
+    SecretPointers.insert(Run.Pointers.Secret.begin(),
+                          Run.Pointers.Secret.end());
+    MetPublicPointer |= Run.Pointers.Public;
+    const std::string Described = describe(Chosen, Graph, Run.Pointers);
     if (Run.WentAstray) {
+      if (Unfollowed.empty() && Chosen.NullPointers.empty() &&
+          !Run.Pointers.Secret.empty())
+        Unfollowed = Run.Findings;
       if (FirstStray.second.empty())
-        FirstStray = {describe(Chosen, Graph), std::move(Run.Findings)};
+        FirstStray = {Described, std::move(Run.Findings)};
       return;
     }
     if (Asked.HandWritten)
@@ -183,15 +257,20 @@ private:
     Proof Judged = prove(Graph, Run.Returned);
     Result.Findings = std::move(Judged.Findings);
     append_range(Result.Findings, Run.Findings);
-    for (const SecretWord Input : Graph.Inputs)
-      Touched.insert(Input.Parameter);
+    for (const SecretWord Input : Graph.Inputs) {
+      Touched.insert(Graph.Buffers[Input.Buffer].Parameter);
+      Followed |= Graph.layoutOf(Input.Buffer).What == Parameter::SecretTarget;
+    }
+    for (auto &[Name, Offsets] : Run.TakenAsPublic)
+      TakenAsPublic[Name].merge(Offsets);
+    WorkingValue = WorkingValue.value_or(Chosen.DefaultValue);
     if (!Result.Findings.empty())
       if (std::optional<Finding> Doubt = doubtLayout(Graph))
         Result.Findings = {std::move(*Doubt)};
 
     if (!Result.Findings.empty())
       Result.Runs.clear();
-    Result.Runs.push_back(describe(Chosen, Graph));
+    Result.Runs.push_back(Described);
     Result.Instructions += Run.Instructions;
     if (Run.Instructions > Longest) {
       Longest = Run.Instructions;
@@ -207,10 +286,17 @@ private:
   Report summarise() {
     for (const auto &[Position, P] :
          enumerate(Asked.Entry.Interface.Parameters))
-      if (P.What == Parameter::Secret && (P.Read || P.Written) &&
+      if ((P.What == Parameter::Secret || (P.What == Parameter::SecretTarget &&
+                                           Asked.Fixed.Pointers.empty())) &&
+          (P.Read || P.Written) &&
           !Touched.count(Asked.Fixed.bufferOf(Position)))
         Assumptions.insert("the arguments are like those above, with which '" +
                            P.Name + "' is not used");
+    if (Followed)
+      Assumptions.insert("each secret pointer that --arg does not fix leads to "
+                         "a sharing of its own");
+    else if (Result.Findings.empty())
+      Result.Findings = std::move(Unfollowed);
     if (Result.Findings.empty() && Touched.empty())
       Result.Findings.push_back(undecided(
           "no run touched a share, so nothing was checked: choose other public "
@@ -239,6 +325,7 @@ private:
                                  true});
     }
     Result.Assumptions.assign(Assumptions.begin(), Assumptions.end());
+    Result.TakenAsPublic = listOf(TakenAsPublic);
     Result.Branches = Branches.size();
     for (const auto &[Address, Branch] : Branches)
       if (Branch.second != 3)
@@ -250,7 +337,16 @@ private:
   const binary::Decoder &Thumb;
   const Request &Asked;
   const uint32_t Entry;
-  bool HasFreeValue = false, HasPublicBuffer = false;
+  bool HasFreeValue = false, HasPublicBuffer = false, HasTarget = false;
+  /// The first default with which a run ended properly.
+  std::optional<uint32_t> WorkingValue;
+  SetVector<const PointerField *> SecretPointers;
+  bool MetPublicPointer = false;
+  /// Whether a run that counts has used the target of a secret pointer, and
+  /// else why one that met such a pointer was dropped.
+  bool Followed = false;
+  std::vector<Finding> Unfollowed;
+  PublicBytes TakenAsPublic;
   /// The secret parameters that some run has used.
   std::set<unsigned> Touched;
   Report Result;

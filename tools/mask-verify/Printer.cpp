@@ -16,6 +16,41 @@ constexpr StringLiteral ProblemNames[] = {
     "timing",     "value",       "transition", "isolation",  "gadget",
     "randomness", "composition", "residue",    "unsupported"};
 
+// In the order of PublicMemory::Kind: for programs, and around the name.
+constexpr struct {
+  StringLiteral Key, Before, After;
+} PublicKinds[] = {{"behind_field", "what ", " points to"},
+                   {"behind_public", "what pointers in ", " lead to"},
+                   {"buffer", "the buffer ", ""},
+                   {"fields", "the fields of ", " at bytes "},
+                   {"global", "the global ", ""},
+                   {"elsewhere", "memory near ", ""}};
+
+std::string toText(const PublicMemory &Read) {
+  constexpr size_t MaxRanges = 8;
+  const auto &Words = PublicKinds[Read.What];
+  std::string Text = (Words.Before + Read.Name + Words.After).str();
+  ListSeparator Comma;
+  for (const ByteRange Range : ArrayRef(Read.Bytes).take_front(MaxRanges))
+    Text += StringRef(Comma).str() + itostr(int32_t(Range.Begin)) + ".." +
+            itostr(int32_t(Range.End - 1));
+  if (Read.Bytes.size() > MaxRanges)
+    Text += " and " + utostr(Read.Bytes.size() - MaxRanges) + " more";
+  return printable(Text);
+}
+
+json::Value toJson(const PublicMemory &Read) {
+  json::Object Keys{{"kind", PublicKinds[Read.What].Key},
+                    {"name", printable(Read.Name)},
+                    {"description", toText(Read)}};
+  json::Array Ranges;
+  for (const ByteRange Range : Read.Bytes)
+    Ranges.push_back(json::Array{int32_t(Range.Begin), int32_t(Range.End)});
+  if (!Ranges.empty())
+    Keys["bytes"] = std::move(Ranges);
+  return Keys;
+}
+
 std::string sourceOf(const binary::Image &File, const Place &At) {
   const std::optional<binary::SourceLine> Line = File.lineAt(At.Address);
   if (!Line)
@@ -94,6 +129,8 @@ void printText(raw_ostream &OS, const binary::Image &File, const Request &Asked,
     printFinding(OS, File, Asked, F);
   if (Result.Findings.size() > MaxFindings)
     OS << "  and " << Result.Findings.size() - MaxFindings << " more\n";
+  for (const PublicMemory &Read : Result.TakenAsPublic)
+    OS << "  taken as public: " << toText(Read) << "\n";
   for (const Claim &C : Result.Claims)
     OS << "  " << left_justify(C.Exact ? "exact" : "extrapolated", 14)
        << C.Property << ": " << C.Evidence << "\n";
@@ -113,7 +150,7 @@ void printText(raw_ostream &OS, const binary::Image &File, const Request &Asked,
 
 json::Value toJson(const binary::Image &File, const Request &Asked,
                    const Report &Result) {
-  json::Array Findings, Claims, OneWay;
+  json::Array Findings, Claims, Public, OneWay;
   for (const Finding &F : Result.Findings) {
     json::Array Values;
     for (const Witness &Value : F.Values)
@@ -133,6 +170,8 @@ json::Value toJson(const binary::Image &File, const Request &Asked,
     Claims.push_back(json::Object{{"property", C.Property},
                                   {"evidence", C.Evidence},
                                   {"exact", C.Exact}});
+  for (const PublicMemory &Read : Result.TakenAsPublic)
+    Public.push_back(toJson(Read));
   for (const Place &At : Result.OneWayBranches)
     OneWay.push_back(toJson(File, At));
   return json::Object{
@@ -142,6 +181,7 @@ json::Value toJson(const binary::Image &File, const Request &Asked,
       {"model", nameOf(Asked.Leakage)},
       {"findings", std::move(Findings)},
       {"claims", std::move(Claims)},
+      {"taken_as_public", std::move(Public)},
       {"runs", json::Array(map_range(Result.Runs, printable))},
       {"assumptions", json::Array(map_range(Result.Assumptions, printable))},
       {"instructions", Result.Instructions},

@@ -36,7 +36,8 @@ cl::opt<std::string>
 cl::list<std::string> Fixed(
     "arg", cl::value_desc("name=value"), cl::cat(General),
     cl::desc("Fix a public argument, or as name[offset]=byte,... bytes of "
-             "a public buffer or field; out=@in gives two secrets one buffer"));
+             "a public buffer or field; out=@in gives two secrets one buffer; "
+             "name.field=0 or =@secret+offset sets a secret pointer"));
 cl::list<std::string> Entries("entry", cl::value_desc("name"), cl::cat(General),
                               cl::desc("Check only this entry"));
 cl::opt<std::string> CoreName("core", cl::value_desc("name"), cl::cat(General),

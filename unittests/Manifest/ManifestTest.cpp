@@ -22,12 +22,25 @@ constexpr char Version1[] =
     R"("bytes":4,"read":true,"written":false},{"kind":"global",)"
     R"("name":"key_masked_d3","bytes":16,"read":true,"written":false}]})";
 
+// Likewise. An array of contexts, each with a public pointer and a secret one,
+// which leads to a list.
+constexpr char WithPointers[] =
+    R"({"maskpass":1,"name":"mac","symbol":"mac_masked_d1","order":1,)"
+    R"("model":"transition","scheme":"pini","tables":"bitslice",)"
+    R"("fewer-randoms":false,"rng":"call","rng-data":0,"rng-status":0,)"
+    R"("rng-ready":0,"declassifies":false,"parameters":[)"
+    R"({"kind":"secret","name":"m","bytes":0,"read":true,"written":true,)"
+    R"("public":[[16,24]],"pointers":[{"offset":16,"name":"inner.table"},)"
+    R"({"offset":20,"name":"keys","target":1}],"repeated":[0,24]},)"
+    R"({"kind":"target","name":"m->keys","bytes":8,"read":true,)"
+    R"("written":false,"public":[[4,8]],)"
+    R"("pointers":[{"offset":4,"name":"next","target":1}]}]})";
+
 Expected<std::vector<Manifest>> read(const std::string &Record) {
   return readManifests(Record + '\0');
 }
 
-std::string with(StringRef Old, StringRef New) {
-  std::string Text = Version1;
+std::string with(StringRef Old, StringRef New, std::string Text = Version1) {
   return Text.replace(Text.find(Old), Old.size(), New);
 }
 
@@ -51,6 +64,51 @@ TEST(Manifest, Version1StaysReadable) {
   EXPECT_FALSE(P[1].Written);
   EXPECT_EQ(P[2].What, Parameter::PublicValue);
   EXPECT_EQ(P[3].What, Parameter::SecretGlobal);
+}
+
+TEST(Manifest, PointersStayReadable) {
+  const Manifest M = cantFail(read(WithPointers)).at(0);
+  EXPECT_EQ(M.Unsupported, "");
+  EXPECT_EQ(manifestRecord(M.Options, M.Interface), WithPointers);
+  const std::vector<Parameter> &P = M.Interface.Parameters;
+  ASSERT_EQ(P.size(), 2u);
+  ASSERT_EQ(P[0].Pointers.size(), 2u);
+  EXPECT_EQ(P[0].Pointers[0].Name, "inner.table");
+  EXPECT_EQ(P[0].Pointers[0].Target, std::nullopt);
+  EXPECT_EQ(P[0].Pointers[1].Offset, 20u);
+  EXPECT_EQ(P[0].Pointers[1].Target, 1u);
+  EXPECT_EQ(P[1].What, Parameter::SecretTarget);
+  EXPECT_FALSE(P[1].isPassed());
+  EXPECT_EQ(P[1].Pointers.at(0).Target, 1u);
+}
+
+TEST(Manifest, OnlyARepeatedElementRepeats) {
+  const std::vector<Parameter> P =
+      cantFail(read(WithPointers)).at(0).Interface.Parameters;
+  EXPECT_FALSE(P[0].isPublicAt(3 * 24 + 15));
+  EXPECT_TRUE(P[0].isPublicAt(3 * 24 + 16));
+  EXPECT_EQ(P[0].pointerAt(3 * 24 + 20), &P[0].Pointers[1]);
+  EXPECT_EQ(P[0].pointerAt(3 * 24 + 21), nullptr);
+  EXPECT_FALSE(P[1].isPublicAt(8 + 4));
+  EXPECT_EQ(P[1].pointerAt(8 + 4), nullptr);
+}
+
+TEST(Manifest, RefusesDamagedPointers) {
+  const auto Reason = [](StringRef Old, StringRef New) {
+    return toString(read(with(Old, New, WithPointers)).takeError());
+  };
+  const std::pair<std::string, StringRef> Cases[] = {
+      {Reason(R"("target":1)", R"("target":2)"), "leads to no target"},
+      {Reason(R"("target":1)", R"("target":0)"), "leads to no target"},
+      {Reason(R"("target":1)", R"("target":"1")"), "is incomplete"},
+      {Reason(R"("offset":16,)", ""), "is incomplete"},
+      {Reason(R"(,"name":"keys")", ""), "is incomplete"},
+      {Reason(R"("pointers":)", R"("pointers":1,"x":)"), "is not a list"},
+      {Reason(R"("public":)", R"("public":1,"x":)"), "is not a list"},
+      {Reason("[0,24]", "[24,0]"), "is not a range of bytes"},
+      {Reason("[0,24]", "24"), "is not a range of bytes"}};
+  for (const auto &[Message, End] : Cases)
+    EXPECT_TRUE(StringRef(Message).ends_with(End)) << Message;
 }
 
 TEST(Manifest, ReadsWhatItWritesAndWhatLinkersJoin) {

@@ -62,18 +62,49 @@ struct Claim {
   bool Exact = true;
 };
 
+/// Memory that a run read and took for public. Were a secret there, the verdict
+/// would say nothing of it.
+struct PublicMemory {
+  enum Kind : uint8_t {
+    /// What the pointer field Name of a secret points to. If the signature does
+    /// not name the field, Name gives its bytes, such as "k[4..7]".
+    BehindField,
+    /// What pointers that were found in the public memory Name lead to.
+    BehindPublic,
+    /// The buffer of a pointer parameter.
+    Buffer,
+    /// Public fields of the secret Name.
+    Fields,
+    /// A symbol, or else a section.
+    Global,
+    /// None of these. Name is an address nearby.
+    Elsewhere,
+  };
+
+  Kind What = Elsewhere;
+  std::string Name;
+  /// For Fields: the bytes that were read, in order.
+  std::vector<ByteRange> Bytes;
+};
+
 /// The public inputs that the user fixed, by position in the signature.
 struct Arguments {
+  /// A byte of a parameter.
+  using Byte = std::pair<unsigned, uint32_t>;
+
   std::map<unsigned, uint64_t> Values;
   /// Bytes of public buffers and fields, by position and offset.
-  std::map<std::pair<unsigned, uint32_t>, uint8_t> Bytes;
+  std::map<Byte, uint8_t> Bytes;
+  /// Where the secret pointer that starts at a byte points; nothing for null.
+  std::map<Byte, std::optional<Byte>> Pointers;
   /// For a secret that is passed in the place of an earlier one.
   std::map<unsigned, unsigned> SameBuffer;
 
   /// The first parameter with the same buffer.
   unsigned bufferOf(unsigned Position) const;
-  /// Takes "name=value", "name[offset]=byte,..." or "secret=@secret". False if
-  /// Interface has no parameter of the first name or position.
+  /// Takes "name=value", "name[offset]=byte,...", "secret=@secret",
+  /// "secret.pointer=0" or "secret.pointer=@secret+offset". False if Interface
+  /// has no parameter of the first name or position.
   llvm::Expected<bool> parse(llvm::StringRef Text, const Signature &Interface);
 };
 
@@ -100,6 +131,8 @@ struct Report {
   std::vector<Claim> Claims;
   /// The public arguments of each run, and what else was taken for granted.
   std::vector<std::string> Runs, Assumptions;
+  /// Over all the runs, by kind and name.
+  std::vector<PublicMemory> TakenAsPublic;
   uint64_t Instructions = 0;
   /// Conditional branches that were met, and those that only went one way.
   unsigned Branches = 0;

@@ -19,7 +19,8 @@ constexpr unsigned ArgumentRegisters = 4, FpuArgumentRegisters = 16;
 Machine::Machine(Trace &Graph, const Image &File, const Decoder &Thumb,
                  const Scenario &Chosen)
     : Graph(Graph), File(File), Thumb(Thumb), Chosen(Chosen),
-      Options(Graph.Asked.Entry.Options), Storage(Graph, File, Chosen) {
+      Options(Graph.Asked.Entry.Options), Storage(Graph, File, Chosen),
+      Reads(Graph, File, Storage) {
   for (const ImageSymbol &Symbol : File.symbols())
     if (!Symbol.Defined || Symbol.Name == "mask_random")
       Outside[Symbol.Address] = Symbol.Name;
@@ -94,7 +95,7 @@ void Machine::passArguments() {
       }
       Words.resize(alignTo(Words.size(), P.Even ? 2 : 1));
       append_range(Words, Own);
-    } else if (P.What != Parameter::SecretGlobal) {
+    } else if (P.isPassed()) {
       Words.push_back(IsFixed ? Fixed->second : Storage.addressOf(Position));
       if (P.What == Parameter::Secret && !Graph.Asked.Packed.count(Position))
         Words.push_back(Storage.strideOf(Position));
@@ -256,7 +257,7 @@ void Machine::step(const Instruction &I) {
     return transfer(I);
   case Opcode::FloatMove:
     for (const auto &[To, From] : zip(I.Written, I.Transferred))
-      writeRegister(To, readRegister(From));
+      writeRegister(To, readRegister(From), originOf(From));
     return;
   default:
     if (I.Kind != Instruction::Compute)
@@ -295,6 +296,14 @@ void Machine::checkReturn() {
   }
 }
 
+void Machine::checkPointers() {
+  for (const Memory::StrayPointer &Stray : Storage.strayPointers())
+    Result.Findings.push_back(Graph.finding(
+        Status::Undecided, Problem::Unsupported, Stray.StoredAt,
+        "the shares of the secret pointer " + Stray.Name +
+            " are left neither null nor pointing at the shares of one secret"));
+}
+
 Execution Machine::run(uint32_t Entry) {
   Next = Entry;
   if (Storage.obstacle().empty())
@@ -314,13 +323,18 @@ Execution Machine::run(uint32_t Entry) {
       step(*I);
       Jumped = Next != I->next();
     }
+    if (!Storage.obstacle().empty())
+      stop(Status::Undecided, Problem::Unsupported, Storage.obstacle());
   }
 
   Result.Returned = !Stopped;
   if (Result.Returned) {
     checkReturn();
     Storage.collectOutputs();
+    checkPointers();
   }
+  Result.TakenAsPublic = Reads.take();
+  Result.Pointers = Storage.pointersSeen();
   for (const auto &[Site, State] : enumerate(Sites))
     if (State.Directions != 0)
       Result.Branches[Graph.Code[Site].Address] = {Graph.placeOf(Site),

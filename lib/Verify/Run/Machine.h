@@ -4,6 +4,7 @@
 #define MASKPASS_LIB_VERIFY_RUN_MACHINE_H
 
 #include "Memory.h"
+#include "PublicReads.h"
 
 #include "maskpass/Binary/Semantics.h"
 
@@ -21,6 +22,8 @@ struct Execution {
   std::set<std::string> Assumptions;
   /// For each conditional branch: 1 if it was passed, 2 if taken, 3 if both.
   std::map<uint32_t, std::pair<Place, unsigned>> Branches;
+  PublicBytes TakenAsPublic;
+  PointersSeen Pointers;
 };
 
 class Machine {
@@ -33,6 +36,7 @@ public:
 private:
   using Instruction = binary::Instruction;
   using Reg = binary::Reg;
+  using Origin = PublicReads::Origin;
 
   /// The words that some flags were computed from.
   struct FlagSource {
@@ -59,6 +63,7 @@ private:
   void jumpTo(Word Target);
   std::optional<uint32_t> publicValue(Word W, llvm::StringRef Use);
   void checkReturn();
+  void checkPointers();
   void report(Status Severity, Problem Kind, const llvm::Twine &Message,
               llvm::ArrayRef<NodeId> About = {});
   void stop(Status Severity, Problem Kind, const llvm::Twine &Message,
@@ -67,7 +72,9 @@ private:
 
   // MachineData.cpp: data processing, transfers and leakage sources.
   Word readRegister(Reg R) const;
-  void writeRegister(Reg R, Word Value);
+  void writeRegister(Reg R, Word Value, Origin From = nullptr);
+  Origin originOf(Reg R) const;
+  Origin originOfResult(const Instruction &I);
   void drive(LeakEvent Event, Word Value);
   void replace(Word &Held, Word Value, LeakSource Source);
   void record(LeakSource Source, Word Old, Word New);
@@ -83,6 +90,7 @@ private:
   void store(uint32_t Address, unsigned Bytes, Word Value);
 
   // MachineCalls.cpp: the generator, and functions that are not in the file.
+  bool isGenerator(uint32_t Address) const;
   std::optional<Word> readGenerator(uint32_t Address, unsigned Bytes);
   void callOutside(llvm::StringRef Name);
   void copyPublic(llvm::StringRef Name);
@@ -94,10 +102,12 @@ private:
   const Scenario &Chosen;
   const Settings &Options;
   Memory Storage;
+  PublicReads Reads;
   Execution Result;
   bool Stopped = false;
 
   std::array<Word, binary::NumRegs> Registers;
+  std::array<Origin, binary::NumRegs> Origins = {};
   uint32_t Next = 0;
   binary::StatusFlags Flags;
   FlagSource SignAndZero, Carry, Overflow;

@@ -16,8 +16,13 @@ constexpr uint32_t MaxCopyBytes = 1 << 20;
 
 } // namespace
 
+bool Machine::isGenerator(uint32_t Address) const {
+  return (Options.Rng != RngKind::Call && Address == Options.RngData) ||
+         (Options.Rng == RngKind::Polling && Address == Options.RngStatus);
+}
+
 std::optional<Word> Machine::readGenerator(uint32_t Address, unsigned Bytes) {
-  if (Options.Rng == RngKind::Call)
+  if (!isGenerator(Address))
     return std::nullopt;
   const uint32_t Keep = maskTrailingOnes<uint32_t>(8 * Bytes);
   const bool Polled = Options.Rng == RngKind::Polling;
@@ -27,8 +32,6 @@ std::optional<Word> Machine::readGenerator(uint32_t Address, unsigned Bytes) {
     GeneratorState = Ready ? Generator::Ready : Generator::Waiting;
     return Word::constant(Keep & (Ready ? Options.RngReady : 0));
   }
-  if (Address != Options.RngData)
-    return std::nullopt;
   if (Polled && GeneratorState != Generator::Ready)
     report(Status::Flawed, Problem::Randomness,
            "the generator is read without waiting until it is ready");
@@ -46,9 +49,14 @@ void Machine::copyPublic(StringRef Name) {
   if (Size > MaxCopyBytes)
     return goAstray(Name + " is called for " + Twine(Size) + " bytes");
 
+  if (Size != 0 && (Storage.followsNull(To) ||
+                    (!Clears && !Sets && Storage.followsNull(From))))
+    return goAstray(Name + " is handed a null pointer");
+
   std::vector<Word> Bytes(Size, Word::constant(Clears ? 0 : From));
   for (uint32_t At = 0; At < Size && !Clears && !Sets; ++At) {
     Bytes[At] = Storage.read(From + At, 1);
+    Reads.load(From + At, 1, Bytes[At], originOf(1));
     if (!Graph.isPublic(Bytes[At]))
       return stop(Status::Undecided, Problem::Unsupported,
                   "shares pass through " + Name + ", which is not in the file");

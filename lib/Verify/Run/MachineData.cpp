@@ -69,10 +69,35 @@ void Machine::drive(LeakEvent Event, Word Value) {
     replace(Latches[unsigned(Source)], Value, Source);
 }
 
-void Machine::writeRegister(Reg R, Word Value) {
+void Machine::writeRegister(Reg R, Word Value, Origin From) {
   if (R == PC)
     return jumpTo(Value);
   replace(Registers[R], Value, LeakSource::Register);
+  Origins[R] = From;
+}
+
+Machine::Origin Machine::originOf(Reg R) const {
+  return R < NumRegs ? Origins[R] : nullptr;
+}
+
+/// Follows what pointer arithmetic compiles to. A scaled operand is an index.
+Machine::Origin Machine::originOfResult(const Instruction &I) {
+  const Origin Second = I.ShiftAmount == 0 ? originOf(I.Sources[1]) : nullptr;
+  switch (I.Code) {
+  case Opcode::Mov:
+    return Second;
+  case Opcode::Add:
+    return Reads.ofSum(originOf(I.Sources[0]), Second);
+  case Opcode::Sub:
+  case Opcode::ExtractUnsigned:
+  case Opcode::ExtractSigned:
+    return originOf(I.Sources[0]);
+  case Opcode::Mla:
+  case Opcode::Mls:
+    return originOf(I.Addend);
+  default:
+    return nullptr;
+  }
 }
 
 Word Machine::shifted(const Instruction &I, Word B) {
@@ -204,7 +229,7 @@ void Machine::compute(const Instruction &I, bool SetsFlags) {
   if (I.Flow != Instruction::Straight)
     return jumpTo(Low);
   if (!I.Written.empty())
-    writeRegister(I.Written[0], Low);
+    writeRegister(I.Written[0], Low, Known ? originOfResult(I) : nullptr);
   if (I.Written.size() == 2) {
     drive(LeakEvent::Compute, High);
     writeRegister(I.Written[1], High);
@@ -252,11 +277,20 @@ void Machine::transfer(const Instruction &I) {
 
   uint32_t Address =
       Graph.value(Base) + (Graph.value(Index) << I.ShiftAmount) + I.Offset;
+  if (Storage.followsNull(Address))
+    return goAstray("it follows a null pointer");
+  const Origin Through = Reads.ofSum(
+      originOf(I.Base), I.ShiftAmount == 0 ? originOf(I.Index) : nullptr);
   for (const Reg R : I.Transferred) {
     if (I.Code == Opcode::Store) {
       store(Address, I.Width, readRegister(R));
+      Reads.store(Address, readRegister(R), originOf(R));
     } else {
       Word Value = load(Address, I.Width);
+      // Literals are part of the code, and the generator is no memory.
+      const Origin From = I.Base == PC || isGenerator(Address)
+                              ? nullptr
+                              : Reads.load(Address, I.Width, Value, Through);
       if (I.SignExtends) {
         std::optional<MoveId> &Extend = Sites[Graph.Site].OfA;
         if (!Extend)
@@ -264,12 +298,12 @@ void Machine::transfer(const Instruction &I) {
               [&](uint32_t X) { return SignExtend32(X, 8 * I.Width); });
         Value = Graph.move(Value, *Extend);
       }
-      writeRegister(R, Value);
+      writeRegister(R, Value, From);
     }
     Address += 4;
   }
   if (I.WritesBack)
-    writeRegister(I.Base, Word::constant(Graph.value(Base) + I.Step));
+    writeRegister(I.Base, Word::constant(Graph.value(Base) + I.Step), Through);
 }
 
 } // namespace maskpass::verify

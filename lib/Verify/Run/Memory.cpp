@@ -12,11 +12,6 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
-// Regions lie where a Cortex-M has only external memory.
-constexpr uint32_t FirstRegion = 0x60000000, RegionBytes = 0x2000000;
-// Shares are further apart than their stated size, which is only a least size.
-constexpr uint32_t Slack = 0x10000;
-
 bool isSecret(const Parameter &P) {
   return P.What == Parameter::Secret || P.What == Parameter::SecretGlobal;
 }
@@ -27,12 +22,16 @@ Memory::Memory(Trace &Graph, const binary::Image &File, const Scenario &Chosen)
     : Graph(Graph), File(File), Chosen(Chosen),
       Parameters(Graph.Asked.Entry.Interface.Parameters),
       Regions(Parameters.size()) {
-  if (Parameters.size() > MaxParameters) {
-    Obstacle = "it has more than 63 parameters";
-    return;
+  for (const auto &[Position, P] : enumerate(Parameters)) {
+    if (P.isPassed() && Position >= MaxParameters) {
+      Obstacle = "it has more than 63 parameters";
+      return;
+    }
+    if (P.isPassed())
+      NextTarget = FirstRegion + (Position + 1) * RegionBytes;
+    if (P.What != Parameter::SecretTarget)
+      placeParameter(Position);
   }
-  for (unsigned Position = 0; Position < Parameters.size(); ++Position)
-    placeParameter(Position);
 }
 
 void Memory::placeParameter(unsigned Position) {
@@ -66,25 +65,46 @@ void Memory::placeParameter(unsigned Position) {
                        uint32_t(Stride), Slack};
 }
 
+std::optional<Memory::ShareAddress> Memory::locateIn(unsigned Buffer,
+                                                     uint32_t Address) const {
+  const Region &R = Regions[Buffer];
+  const uint32_t Distance = Address - (R.Start - R.Lead);
+  const uint32_t Slot = Distance / R.Stride, Shares = Graph.shares();
+  if (R.Packed && Distance < RegionBytes)
+    return ShareAddress{
+        {Buffer, int32_t(Slot / Shares * R.Stride + Distance % R.Stride)},
+        Slot % Shares};
+  if (Slot < Shares)
+    return ShareAddress{{Buffer, int32_t(Distance % R.Stride - R.Lead)}, Slot};
+  return std::nullopt;
+}
+
 std::optional<Memory::ShareAddress> Memory::locate(uint32_t Address) const {
-  for (unsigned Position = 0; Position < Parameters.size(); ++Position) {
-    const Region &R = Regions[Position];
-    const uint32_t Distance = Address - (R.Start - R.Lead);
-    if (R.Packed && Distance < RegionBytes) {
-      const uint32_t Slot = Distance / R.Stride, Shares = Graph.shares();
-      return ShareAddress{
-          {Position, int32_t(Slot / Shares * R.Stride + Distance % R.Stride)},
-          Slot % Shares};
-    }
-    if (isSecret(Parameters[Position]) && Distance / R.Stride < Graph.shares())
-      return ShareAddress{{Position, int32_t(Distance % R.Stride - R.Lead)},
-                          Distance / R.Stride};
+  for (unsigned Position = 0; Position < Parameters.size(); ++Position)
+    if (isSecret(Parameters[Position]))
+      if (const std::optional<ShareAddress> At = locateIn(Position, Address))
+        return At;
+  const auto After = Targets.upper_bound(Address);
+  return After == Targets.begin() ? std::nullopt
+                                  : locateIn(std::prev(After)->second, Address);
+}
+
+std::optional<unsigned> Memory::publicBufferAt(uint32_t Address) const {
+  for (const auto &[Position, P] : enumerate(Parameters)) {
+    if (P.What != Parameter::PublicPointer)
+      continue;
+    const auto Fixed = Graph.Asked.Fixed.Values.find(Position);
+    if (Fixed == Graph.Asked.Fixed.Values.end()
+            ? (Address - FirstRegion) / RegionBytes == Position
+            : uint32_t(Address - Fixed->second) < Slack &&
+                  !File.sectionAt(Address))
+      return Position;
   }
   return std::nullopt;
 }
 
 uint32_t Memory::addressOf(ShareAddress At) const {
-  const Region &R = Regions[At.Where.Parameter];
+  const Region &R = Regions[At.Where.Buffer];
   const uint32_t Before = R.Packed ? alignDown(At.Where.Offset, R.Stride) : 0;
   return R.Start + Before * (Graph.shares() - 1) + At.Share * R.Stride +
          At.Where.Offset;
@@ -103,24 +123,51 @@ uint8_t Memory::publicByte(uint32_t Address) const {
     return Bytes.empty() ? 0 : Bytes.front();
   }
   const unsigned Position = (Address - FirstRegion) / RegionBytes;
-  if (Position < Parameters.size())
+  if (Position < Parameters.size() && Parameters[Position].isPassed())
     if (const auto Byte = fixedByte(Position, Address - addressOf(Position)))
       return *Byte;
   return Chosen.Zeros ? 0 : scramble(Address);
 }
 
+/// A pointer into an array of structs also has elements before it.
+std::optional<uint32_t> Memory::describedOffset(const Parameter &P,
+                                                int32_t Offset) {
+  if (Offset >= 0)
+    return Offset;
+  if (P.Repeated.Begin != 0 || P.Repeated.End == 0)
+    return std::nullopt;
+  const int64_t Element = P.Repeated.End;
+  return (Offset % Element + Element) % Element;
+}
+
+bool Memory::isPublicByte(unsigned Buffer, int32_t Offset) const {
+  const Parameter &P = Graph.layoutOf(Buffer);
+  const std::optional<uint32_t> At = describedOffset(P, Offset);
+  return At && (P.isPublicAt(*At) || pointerOver(Buffer, Offset));
+}
+
 uint32_t Memory::publicBits(SecretWord Where) const {
   uint32_t Bits = 0;
-  for (const ByteRange Field : Parameters[Where.Parameter].PublicFields)
-    for (unsigned Byte = 0; Byte < 4; ++Byte)
-      if (Where.Offset + Byte - Field.Begin < Field.End - Field.Begin)
-        Bits |= 0xffu << 8 * Byte;
+  for (int32_t Byte = 0; Byte < 4; ++Byte)
+    if (isPublicByte(Where.Buffer, Where.Offset + Byte))
+      Bits |= 0xffu << 8 * Byte;
   return Bits;
+}
+
+/// What one share of a public byte holds at the call.
+uint8_t Memory::fieldByte(ShareAddress At) {
+  const auto [Buffer, Offset] = At.Where;
+  const std::optional<PointerPlace> Pointer = pointerOver(Buffer, Offset);
+  const std::optional<uint8_t> Fixed =
+      fixedByte(Graph.Buffers[Buffer].Parameter, Offset);
+  if (Pointer && (Pointer->Field->Target || !Fixed))
+    return initialPointer(*Pointer, At.Share) >> 8 * (Offset - Pointer->Offset);
+  return At.Share == 0 ? Fixed.value_or(0) : 0;
 }
 
 void Memory::fillShare(Cell &Fresh, ShareAddress At) {
   const auto [Entry, IsNew] = InputNumbers.try_emplace(
-      {At.Where.Parameter, At.Where.Offset}, Graph.Inputs.size());
+      {At.Where.Buffer, At.Where.Offset}, Graph.Inputs.size());
   if (IsNew)
     Graph.Inputs.push_back(At.Where);
 
@@ -137,14 +184,19 @@ void Memory::fillShare(Cell &Fresh, ShareAddress At) {
   Fresh.Bytes.fill(
       Graph.input(Entry->second, At.Share, Lo_32(Both), Hi_32(Both)));
 
-  const uint32_t Public = publicBits(At.Where);
-  for (unsigned Byte = 0; Byte < 4; ++Byte) {
-    if ((Public >> 8 * Byte & 1) == 0)
-      continue;
-    const uint32_t Value =
-        fixedByte(At.Where.Parameter, At.Where.Offset + Byte).value_or(0);
-    Fresh.Bytes[Byte] = Word::constant(At.Share == 0 ? Value << 8 * Byte : 0);
+  for (unsigned Byte = 0; Byte < 4; ++Byte, ++At.Where.Offset)
+    if (isPublicByte(At.Where.Buffer, At.Where.Offset))
+      Fresh.Bytes[Byte] = Word::constant(uint32_t(fieldByte(At)) << 8 * Byte);
+}
+
+bool Memory::wasWritten(uint32_t Address, unsigned Bytes) const {
+  for (uint32_t At = Address; At != Address + Bytes; ++At) {
+    const auto Found = Cells.find(At & ~3u);
+    if (Found == Cells.end() ||
+        (Found->second.Written >> 8 * (At % 4) & 1) == 0)
+      return false;
   }
+  return true;
 }
 
 Memory::Cell &Memory::cellAt(uint32_t Address) {
@@ -216,11 +268,11 @@ void Memory::collectOutputs() {
   for (const auto &[Address, Contents] : Cells)
     if (Contents.Written != 0)
       if (const std::optional<ShareAddress> At = locate(Address))
-        Touched.emplace(At->Where.Parameter, At->Where.Offset);
+        Touched.emplace(At->Where.Buffer, At->Where.Offset);
 
-  for (const auto &[Position, Offset] : Touched) {
+  for (const auto &[Buffer, Offset] : Touched) {
     Output Out;
-    Out.Where = {Position, Offset};
+    Out.Where = {Buffer, Offset};
     for (unsigned Share = 0; Share < Graph.shares(); ++Share) {
       const uint32_t Address = addressOf({Out.Where, Share});
       const Cell &Contents = cellAt(Address);

@@ -3,7 +3,7 @@
 #ifndef MASKPASS_LIB_VERIFY_RUN_SCENARIO_H
 #define MASKPASS_LIB_VERIFY_RUN_SCENARIO_H
 
-#include <cstdint>
+#include "maskpass/Program/Signature.h"
 
 namespace maskpass::verify {
 
@@ -18,6 +18,10 @@ struct Scenario {
   uint64_t MaxInstructions = 0;
   /// Whether a polled generator is ready when first asked, or only after that.
   bool ReadyAtOnce = false;
+  /// Whether the fields that point to public memory do so, or else are null.
+  bool SetsPublicPointers = false;
+  /// The secret pointers that are null.
+  std::vector<const PointerField *> NullPointers;
 };
 
 } // namespace maskpass::verify
