@@ -62,7 +62,8 @@ def show_leakage(tools: Toolchain, cipher: Benchmark, traces: int) -> bool:
 
 
 def demonstrate(traces: int) -> bool:
-    tools = Toolchain(set_up("demo", "MaskPass", "mask-sim"))
+    # Everything, since a newcomer goes on to the other tools and to installing.
+    tools = Toolchain(set_up("demo"))
     cipher = catalog.find("ascon")
     source = cipher.sources[0].relative_to(ROOT)
     print(f"\n1. Masking {source}, which is plain C, for Cortex-M4 with")

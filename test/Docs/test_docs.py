@@ -109,12 +109,72 @@ def shell(tmp_path, checkout, build):
     return Shell(checkout, tmp_path)
 
 
+@pytest.fixture
+def major(run):
+    return run("clang", "-dumpversion").split(".")[0]
+
+
+def text_for(major, page):
+    """The manual names LLVM 19's tools, and the build may be for another."""
+    return re.sub(r"\b(clang|opt|llvm-link)-19\b", rf"\1-{major}", page.read_text())
+
+
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
-def test_page_runs(page, shell, run):
-    # The manual names LLVM 19's tools, and the build may be for another.
-    major = run("clang", "-dumpversion").split(".")[0]
-    text = re.sub(r"\b(clang|opt|llvm-link)-19\b", rf"\1-{major}", page.read_text())
-    follow(page.name, text, shell)
+def test_page_runs(page, shell, major):
+    follow(page.name, text_for(major, page), shell)
+
+
+@pytest.fixture
+def newcomer(tmp_path, checkout, build, major):
+    """A shell in a fresh clone, with none of the project's tools on its path."""
+    shell = Shell(checkout, tmp_path)
+    del shell.variables["MASKPASS_BUILD_DIR"]
+    path = os.environ["PATH"].split(os.pathsep)
+    shell.variables["PATH"] = os.pathsep.join(
+        folder for folder in path if Path(folder) != build / "bin"
+    )
+    shell.variables["MASKPASS_LLVM"] = major
+    if major != "19":
+        (checkout / "build").symlink_to(f"build-llvm{major}")
+    return shell
+
+
+def borrow_programs(shell, build):
+    """Set-up still configures and picks the targets, but compiles nothing."""
+    shell.variables["REAL_CMAKE"] = shutil.which("cmake")
+    shell.variables["FINISHED_BUILD"] = str(build)
+    stand_in = Path(__file__).parent / "Inputs"
+    shell.variables["PATH"] = f"{stand_in}{os.pathsep}{shell.variables['PATH']}"
+
+
+def readme_from_the_start(major):
+    """With its first block too, but for scripts/test, which builds everything."""
+    first = r"<!-- not run: .*\n```sh\n(scripts/demo\b.*\n)scripts/test\b.*\n"
+    text, count = re.subn(first, r"```sh\n\1", text_for(major, ROOT / "README.md"))
+    assert count == 1 and "\ncmake --install build" in text
+    return text
+
+
+@pytest.mark.parametrize(
+    "compiles", [False, pytest.param(True, marks=pytest.mark.long)]
+)
+def test_the_demo_builds_what_the_readme_goes_on_to_use(
+    compiles, newcomer, build, major
+):
+    if not compiles:
+        borrow_programs(newcomer, build)
+    follow("README.md", readme_from_the_start(major), newcomer)
+    assert newcomer.run('"$HOME"/maskpass-*/bin/mask-verify chi.o') == 0
+
+
+def test_a_demo_that_builds_less_fails(newcomer, build, major):
+    borrow_programs(newcomer, build)
+    less = "scripts/setup demo MaskPass mask-sim"
+    text = readme_from_the_start(major).replace("\nscripts/demo", f"\n{less}")
+    with pytest.raises(AssertionError, match="mask-verify: No such file"):
+        follow("README.md", text, newcomer)
+    assert newcomer.run('cmake --install build --prefix "$HOME/less"') != 0
+    assert "cannot find" in newcomer.output
 
 
 @pytest.mark.parametrize(
