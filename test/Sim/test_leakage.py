@@ -99,6 +99,8 @@ def test_threads_do_not_change_the_result(link, sim):
 
 @pytest.fixture
 def meter(root):
+    """mask-sim is a port of m4meter. Equal reports show that the port is faithful,
+    and nothing about the model, since a mistake in that would be in both."""
     folder = root.parent / "shared/m4meter"
     if not folder.is_dir():
         pytest.skip("m4meter is not beside the project")
