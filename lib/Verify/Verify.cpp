@@ -222,6 +222,14 @@ private:
     return any_of(Branches, [](const auto &B) { return B.second.second != 3; });
   }
 
+  bool takesNewWay(const Execution &Run) const {
+    return any_of(Run.Branches, [&](const auto &B) {
+      const auto Known = Branches.find(B.first);
+      return Known == Branches.end() ||
+             (B.second.second & ~Known->second.second) != 0;
+    });
+  }
+
   /// A hand-written function may leave cleaning up to its caller.
   void excuseResidue(Execution &Run) const {
     const auto IsResidue = [](const Finding &F) {
@@ -270,7 +278,10 @@ private:
 
     if (!Result.Findings.empty())
       Result.Runs.clear();
-    Result.Runs.push_back(Described);
+    // An array of contexts would otherwise fill the report with null pointers.
+    if (Chosen.NullPointers.empty() || !Result.Findings.empty() ||
+        takesNewWay(Run))
+      Result.Runs.push_back(Described);
     Result.Instructions += Run.Instructions;
     if (Run.Instructions > Longest) {
       Longest = Run.Instructions;
