@@ -2,188 +2,129 @@
 """Builds a batch of programs three ways, runs, verifies and t-tests them."""
 
 import re
-import subprocess
-from dataclasses import dataclass
+from itertools import zip_longest
 from pathlib import Path
-from random import Random
 
 from .programs import Program
+from .scenarios import Scenario
+from .toolchain import HERE, CheckFailed, Settings, Toolchain, Words, run
 
-HERE = Path(__file__).resolve().parent
-ROOT = HERE.parents[1]
-BOARD = ROOT / "runtime" / "board"
-M4 = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4", "-ffreestanding"]
-GENERATORS = {
-    "fast": ["-DMASK_RNG=MASK_RNG_FAST", "-DMASK_RNG_DATA=0x50060808"],
-    "call": [],
-}
-SECONDS = 600
 UNDECIDED = 3
+CHECKED = ["-DMASK_DISABLE", "-fsanitize=undefined", "-fsanitize-trap=all"]
+
+Case = Program | Scenario
 
 
-@dataclass(frozen=True)
-class Settings:
-    order: int
-    model: str
-    scheme: str
-    rng: str
-    level: str
-    rotated: bool = False
-
-    @staticmethod
-    def drawn(seed: int) -> "Settings":
-        """Mostly the first order, where a first-order test has most to find."""
-        choice = Random(seed).choice
-        order = choice([1, 1, 1, 1, 1, 1, 1, 2, 3, 4])
-        scheme = choice(["isw"] * 4 + ["pini"])
-        model, rng = choice(["value", "transition"]), choice(["fast", "fast", "call"])
-        level = choice(["O0", "O2", "Os"])
-        if order == 1:
-            scheme = choice([scheme] * 7 + ["toffoli"])
-        rotated = order <= 3 and choice([False] * 7 + [True])
-        return Settings(order, model, scheme, rng, level, rotated)
-
-    @staticmethod
-    def parse(text: str) -> "Settings":
-        order, model, scheme, rng, level = text.removesuffix(",rotated").split(",")
-        if rng not in GENERATORS:
-            raise ValueError(text)
-        return Settings(
-            int(order), model, scheme, rng, level, text.endswith(",rotated")
-        )
-
-    def __str__(self) -> str:
-        text = f"{self.order},{self.model},{self.scheme},{self.rng},{self.level}"
-        return text + ",rotated" * self.rotated
-
-    def flags(self, emulated: bool) -> list[str]:
-        flags = [f"-DMASK_ORDER={self.order}"]
-        flags.append(f"-DMASK_SCHEME=MASK_SCHEME_{self.scheme.upper()}")
-        if emulated:
-            flags += [*M4, f"-DMASK_MODEL=MASK_MODEL_{self.model.upper()}"]
-            flags += [*GENERATORS[self.rng], f"-DMASK_ROTATE_SHARES={self.rotated:d}"]
-        return flags
-
-
-class CheckFailed(Exception):
-    """`step` tells one kind of failure from another during reduction."""
-
-    def __init__(self, step: str, detail: str) -> None:
-        super().__init__(f"{step}: {detail}")
-        self.step, self.detail = step, detail
-
-
-def run(step: str, *command: str | Path, also_passes: int = 0) -> str:
-    try:
-        done = subprocess.run(command, capture_output=True, text=True, timeout=SECONDS)
-    except subprocess.TimeoutExpired:
-        raise CheckFailed(step, f"no answer in {SECONDS} s") from None
-    if done.returncode not in (0, also_passes):
-        text = re.sub(r"(?m)^\S+: secure .*\n(  .*\n)*", "", done.stdout)
-        lines = (done.stderr + text).splitlines()[:8]
-        raise CheckFailed(step, "\n".join([f"status {done.returncode}", *lines]))
-    return done.stdout
-
-
-def source_of(programs: list[Program]) -> str:
-    # So that a diagnostic names its program.
-    texts = (f'\n#line 1 "{p.name}.c"\n{p.text()}' for p in programs)
-    return '#include "library.c"\n' + "".join(texts)
+def files_of(batch: list[Case]) -> dict[str, str]:
+    programs = [case for case in batch if isinstance(case, Program)]
+    scenarios = [case for case in batch if isinstance(case, Scenario)]
+    if programs:
+        # So that a diagnostic names its program.
+        texts = (f'\n#line 1 "{p.name}.c"\n{p.text()}' for p in programs)
+        return {"batch.c": '#include "library.c"\n' + "".join(texts)}
+    masked = '#include <maskpass/mask.h>\n#include "common.h"\n'
+    headers = {"first": masked, "second": masked, "caller": '#include "arena.h"\n'}
+    files = {
+        f"{file}.c": header + "".join(s.text(file) for s in scenarios)
+        for file, header in headers.items()
+    }
+    calls = "".join(f'  play("{s.name}", {s.name});\n' for s in scenarios)
+    files["caller.c"] += f"\nvoid play_all(void) {{\n{calls}}}\n"
+    files["both.c"] = '#define ONE_FILE\n#include "first.c"\n#include "second.c"\n'
+    return files
 
 
 class Checker:
-    """Owns one scratch folder, where it keeps what many batches can share."""
-
     def __init__(
-        self, build: Path, folder: Path, steps: list[str], traces: int
+        self, tools: Toolchain, steps: list[str], traces: int, in_place: bool
     ) -> None:
-        self.build, self.folder, self.steps, self.traces = build, folder, steps, traces
-        self.clang: list[str | Path] = [
-            build / "llvm-bin" / "clang",
-            f"-I{ROOT / 'include'}",
-            f"-I{HERE}",
-            "-w",
-        ]
-        self.source = folder / "batch.c"
-        self.board: list[Path] = []
+        self.tools, self.steps = tools, steps
+        self.traces, self.in_place = traces, in_place
 
-    def check(self, programs: list[Program], settings: Settings) -> None:
-        self.source.write_text(source_of(programs))
-        names = " ".join(f"X({p.name})" for p in programs)
-        driver: list[str | Path] = [f"-DPROGRAMS(X)={names}", HERE / "driver.c"]
-        checked = ["-DMASK_DISABLE", "-fsanitize=undefined", "-fsanitize-trap=all"]
-        expected = run(
-            "unmasked", self.link("unmasked", *checked, *driver, self.source)
-        )
-        if len(expected.split()) != len(programs):
+    def check(self, batch: list[Case], settings: Settings) -> None:
+        files = {n: self.tools.write(n, text) for n, text in files_of(batch).items()}
+        if isinstance(batch[0], Scenario):
+            self.check_scenarios(files, settings)
+        else:
+            self.check_programs([p.name for p in batch], files["batch.c"], settings)
+
+    def targets(self) -> list[str]:
+        wanted = {"host" if step == "host" else "m4" for step in self.steps}
+        return sorted(wanted)
+
+    def check_programs(
+        self, names: list[str], source: Path, settings: Settings
+    ) -> None:
+        tools = self.tools
+        listed = " ".join(f"X({name})" for name in names)
+        driver: Words = [f"-DPROGRAMS(X)={listed}", HERE / "driver.c"]
+        driver += ["-DIN_PLACE"] * self.in_place
+        expected = tools.output_of("unmasked", "host", *CHECKED, *driver, source)
+        if len(expected.split()) != len(names):
             raise CheckFailed("unmasked", "digests are missing")
-        if "host" in self.steps:
-            masked = self.mask("host", settings)
-            binary = self.link("host", *settings.flags(False), *driver, masked)
-            compare("host", programs, expected, run("host", binary))
-        if self.steps == ["host"]:
-            return
-        masked = self.mask("m4", settings)
-        if "verify" in self.steps:
-            self.verify(masked, settings)
-        firmware = [*settings.flags(True), *self.board_flags(), *driver, masked]
-        sim = self.build / "bin" / "mask-sim"
-        if "m4" in self.steps:
-            compare(
-                "m4", programs, expected, run("m4", sim, self.link("m4", *firmware))
-            )
-        if "leak" in self.steps:
-            image = self.link("leak", "-DLEAK_TEST=5", *firmware)
-            options = ["--model", settings.model, "--jobs", "1", "--sites", "4"]
-            run("leak", sim, "--leak", str(self.traces), "--control", *options, image)
+        for target in self.targets():
+            masked, _ = tools.mask(target, settings, [source])
+            inputs = [*settings.flags(target), *driver, masked]
+            if target == "m4":
+                inputs.append("-O1")
+                if "verify" in self.steps:
+                    self.verify(masked, settings)
+            if target in self.steps:
+                printed = tools.output_of(target, target, *inputs)
+                compare_digests(target, names, expected, printed)
+            if target == "m4" and "leak" in self.steps:
+                image = tools.link("leak", "m4", "-DLEAK_TEST=5", *inputs)
+                test = ["--leak", str(self.traces), "--control", "--sites", "4"]
+                test += ["--model", settings.model, "--jobs", "1"]
+                run("leak", tools.build / "bin" / "mask-sim", *test, image)
+
+    def check_scenarios(self, files: dict[str, Path], settings: Settings) -> None:
+        tools, caller = self.tools, files["caller.c"]
+        arena = tools.compiled("-DMASK_DISABLE", HERE / "arena.c")
+        expected = tools.output_of(
+            "unmasked", "host", *CHECKED, arena, caller, files["both.c"]
+        )
+        names = ["both.c"] if settings.way == "plugin" else ["first.c", "second.c"]
+        for target in self.targets():
+            masked, _ = tools.mask(target, settings, [files[name] for name in names])
+            if target == "m4" and "verify" in self.steps:
+                self.verify(masked, settings)
+            if target in self.steps:
+                flags = settings.flags(target)
+                arena = tools.compiled(
+                    *(f for f in flags if not re.search("SCHEME|MODEL|ROTATE", f)),
+                    HERE / "arena.c",
+                )
+                printed = tools.output_of(target, target, *flags, arena, caller, masked)
+                compare_calls(target, expected, printed)
 
     def verify(self, masked: Path, settings: Settings) -> None:
         """Undecided passes only at the limits in docs/mask-verify.md."""
-        verifier = self.build / "bin" / "mask-verify"
-        report = run("verify", verifier, masked, also_passes=UNDECIDED)
+        verifier = self.tools.build / "bin" / "mask-verify"
+        report = run("verify", verifier, masked, also_passes=UNDECIDED).stdout
         for finding in re.findall(r"(?m)^  undecided .*\n(?:    .*\n)*", report):
             refreshed_twice = settings.order >= 4 and "word in common" in finding
             if settings.scheme != "toffoli" and not refreshed_twice:
                 raise CheckFailed("verify", finding)
 
-    def mask(self, target: str, settings: Settings) -> Path:
-        output = self.folder / f"{target}.o"
-        plugin = f"-fpass-plugin={self.build / 'libMaskPass.so'}"
-        flags = [
-            *settings.flags(target == "m4"),
-            f"-{settings.level}",
-            "-gline-tables-only",
-        ]
-        run(
-            f"masking for {target}",
-            *self.clang,
-            plugin,
-            *flags,
-            "-c",
-            self.source,
-            "-o",
-            output,
-        )
-        return output
 
-    def link(self, step: str, *inputs: str | Path) -> Path:
-        output = self.folder / f"{step}.elf"
-        run(f"linking for {step}", *self.clang, "-fuse-ld=lld", *inputs, "-o", output)
-        return output
-
-    def board_flags(self) -> list[str | Path]:
-        if not self.board:
-            for source in sorted(BOARD.glob("*.c")):
-                self.board.append(self.folder / f"{source.stem}.o")
-                run(
-                    "board", *self.clang, *M4, "-O2", "-c", source, "-o", self.board[-1]
-                )
-        return ["-O1", "-nostdlib", f"-I{BOARD}", "-T", BOARD / "link.ld", *self.board]
-
-
-def compare(step: str, programs: list[Program], expected: str, printed: str) -> None:
+def compare_digests(step: str, names: list[str], expected: str, printed: str) -> None:
     digests = [line for line in printed.splitlines() if line.isdigit()]
-    digests += ["nothing"] * (len(programs) - len(digests))
-    for program, right, found in zip(programs, expected.split(), digests, strict=True):
+    digests += ["nothing"] * (len(names) - len(digests))
+    for name, right, found in zip(names, expected.split(), digests, strict=True):
         if found != right:
-            raise CheckFailed(step, f"{program.name} gives {found}, not {right}")
+            raise CheckFailed(step, f"{name} gives {found}, not {right}")
+
+
+def compare_calls(step: str, expected: str, printed: str) -> None:
+    """Each line is a call and its result; see arena.c."""
+    rights, founds = (
+        re.findall(r"(?m)^(scenario.*) gives (.*)$", text)
+        for text in (expected, printed)
+    )
+    if not rights:
+        raise CheckFailed("unmasked", "no call was made")
+    missing = ("a call", "nothing")
+    for (call, right), (_, found) in zip_longest(rights, founds, fillvalue=missing):
+        if found not in (right, "an allowed trap"):
+            raise CheckFailed(step, f"{call} gives {found}, not {right}")

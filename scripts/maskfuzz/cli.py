@@ -3,21 +3,24 @@
 and in the emulator, verifies them, and tests them for leakage."""
 
 import argparse
-import os
 import re
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from .checks import ROOT, Checker, CheckFailed, Settings, source_of
-from .programs import Program, Statement
+from .checks import Case, Checker, files_of
+from .features import FEATURES, generate
+from .options import parse_with_common_options, positive
+from .programs import Statement
+from .scenarios import Scenario, in_place_among
+from .toolchain import CheckFailed, Settings, Toolchain
 
 STEPS = ["host", "verify", "m4", "leak"]
 
 
 def failure_of(
-    checker: Checker, batch: list[Program], settings: Settings
+    checker: Checker, batch: list[Case], settings: Settings
 ) -> CheckFailed | None:
     try:
         checker.check(batch, settings)
@@ -27,15 +30,17 @@ def failure_of(
 
 
 def culprits(
-    checker: Checker, batch: list[Program], settings: Settings
-) -> Iterator[tuple[list[Program], CheckFailed]]:
+    checker: Checker, batch: list[Case], settings: Settings
+) -> Iterator[tuple[list[Case], CheckFailed]]:
     """The failing programs, one by one unless they fail only together."""
     failure = failure_of(checker, batch, settings)
     if failure is None:
         return
     found = False
     if len(batch) > 1:
-        named = [p for p in batch if re.search(rf"{p.name}(?!\d)", failure.detail)]
+        # A scenario's functions are named like `kernel12_3`.
+        pattern = r"{0.name}(?!\d)|[a-z]{0.seed}_\d"
+        named = [p for p in batch if re.search(pattern.format(p), failure.detail)]
         first = named[:1] or batch[: len(batch) // 2]
         for part in first, [p for p in batch if p not in first]:
             for culprit in culprits(checker, part, settings):
@@ -45,7 +50,7 @@ def culprits(
         yield batch, failure
 
 
-def reduce(checker: Checker, program: Program, settings: Settings, step: str) -> None:
+def reduce(checker: Checker, program: Case, settings: Settings, step: str) -> None:
     """Deletes each statement without which the same step still fails."""
 
     def prune(statements: list[Statement]) -> None:
@@ -56,78 +61,90 @@ def reduce(checker: Checker, program: Program, settings: Settings, step: str) ->
                 statements.insert(index, statement)
                 prune(statement.body)
 
-    for function in reversed(program.functions):
-        prune(function.body)
+    for statements in program.statements():
+        prune(statements)
 
 
-def positive(text: str) -> int:
-    if int(text) < 1:
-        raise ValueError(text)
-    return int(text)
+def batches(cases: Iterable[Case], size: int) -> Iterator[list[Case]]:
+    """Programs and scenarios go apart, as do scenarios that define the same name."""
+
+    def fits(case: Case, other: Case) -> bool:
+        if isinstance(case, Scenario) and isinstance(other, Scenario):
+            return not case.claims & other.claims
+        return type(case) is type(other)
+
+    filling: list[list[Case]] = []
+    for case in cases:
+        batch = next((b for b in filling if all(fits(case, c) for c in b)), [])
+        if not batch:
+            filling.append(batch)
+        batch.append(case)
+        if len(batch) == size:
+            filling.remove(batch)
+            yield batch
+    yield from filling
+
+
+def show(batch: list[Case]) -> None:
+    for name, text in files_of(batch).items():
+        print(f"/* {name} */\n{text}")
 
 
 def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(
         prog="fuzz-programs",
         description=__doc__,
-        epilog="example: scripts/fuzz-programs --count 5000",
+        epilog="example: scripts/fuzz-programs --count 3000 --steps host m4",
     )
     add = parser.add_argument
     add("--count", type=positive, default=100, help="programs to try (100)")
-    add("--seed", type=int, default=0, help="that of the first; the rest follow (0)")
     add("--batch", type=positive, default=25, help="programs in one file (25)")
     add("--traces", type=positive, default=400, help="for the leakage test (400)")
     add("--steps", nargs="+", choices=STEPS, default=STEPS, help="checks to make (all)")
     add(
-        "--settings",
-        type=Settings.parse,
-        metavar="ORDER,MODEL,SCHEME,RNG,LEVEL[,rotated]",
-        help="such as 1,value,isw,fast,O2 (drawn for each batch)",
+        "--features",
+        nargs="+",
+        choices=FEATURES,
+        default=FEATURES,
+        metavar="NAME",
+        help=f"what to generate, of {', '.join(FEATURES)} (all)",
+    )
+    add(
+        "--control",
+        action="store_true",
+        help="the same programs without what each feature is about",
     )
     add("--reduce", action="store_true", help="shrink and print each failing program")
-    add("--print", action="store_true", help="only print the programs")
-    add(
-        "--build",
-        type=Path,
-        default=os.environ.get("MASKPASS_BUILD_DIR", ROOT / "build"),
-        help="a finished build (build/)",
-    )
-    version = re.search(
-        r"MaskPass VERSION (\S+)", (ROOT / "CMakeLists.txt").read_text()
-    )
-    add("--version", action="version", version=f"%(prog)s {version and version[1]}")
-    arguments = parser.parse_args()
-    if arguments.seed < 0:
-        parser.error("--seed must not be negative")
-    if not arguments.print and not (arguments.build / "libMaskPass.so").exists():
-        parser.error(
-            f"no plugin in {arguments.build}: run scripts/setup build, or pass --build"
-        )
-    return arguments
+    return parse_with_common_options(parser)
 
 
 def main() -> int:
     arguments = parse_arguments()
-    seeds = range(arguments.seed, arguments.seed + arguments.count)
+    features, control = arguments.features, arguments.control
+    seeds = arguments.seeds or range(arguments.seed, arguments.seed + arguments.count)
+    cases = (generate(seed, features, control) for seed in dict.fromkeys(seeds))
     if arguments.print:
-        print(source_of([Program(seed) for seed in seeds]), end="")
+        for batch in batches(cases, arguments.batch):
+            show(batch)
         return 0
-    failed = 0
+    same = f" --features {' '.join(features)}" * (features != FEATURES)
+    same += " --control" * control
+    tried = failed = 0
     with tempfile.TemporaryDirectory() as folder:
-        checker = Checker(
-            arguments.build, Path(folder), arguments.steps, arguments.traces
-        )
-        for start in range(0, len(seeds), arguments.batch):
-            batch = [Program(seed) for seed in seeds[start : start + arguments.batch]]
+        tools = Toolchain(arguments.build, Path(folder))
+        in_place = in_place_among(features) and not control
+        checker = Checker(tools, arguments.steps, arguments.traces, in_place)
+        for batch in batches(cases, arguments.batch):
             settings = arguments.settings or Settings.drawn(batch[0].seed)
             for programs, failure in culprits(checker, batch, settings):
                 failed += len(programs)
-                which = f"--seed {programs[0].seed} --count {len(programs)}"
-                print(f"FAILED {which} --settings {settings}\n{failure}")
+                which = " ".join(str(program.seed) for program in programs)
+                print(f"FAILED --seeds {which} --settings {settings}{same}\n{failure}")
                 if arguments.reduce and len(programs) == 1:
                     reduce(checker, programs[0], settings, failure.step)
-                    print(source_of(programs))
-            print(f"{start + len(batch)} programs, {failed} failed", flush=True)
+                    show(programs)
+            tried += len(batch)
+            print(f"{tried} programs, {failed} failed", flush=True)
     return 1 if failed else 0
 
 

@@ -1,20 +1,16 @@
 /* driver.c - runs a batch of random programs and prints a digest for each.
  *
  * With MASK_DISABLE it runs the unmasked build. With LEAK_TEST it runs the
- * whole batch inside one trigger, for ever. PROGRAMS(X) names the batch.
+ * whole batch inside one trigger, for ever. PROGRAMS(X) names the batch. With
+ * IN_PLACE, every other call has its output over its input.
  *
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 #define MASK_PUBLIC
 #include "common.h"
+#include "console.h"
 
 #ifndef PROGRAMS
 #define PROGRAMS(X) X(program0)
-#endif
-
-#ifdef __arm__
-#include "board.h"
-#else
-#include <stdio.h>
 #endif
 
 /* Programs declassify nothing but `known`, which is equal in both classes. */
@@ -27,10 +23,7 @@ struct secrets {
 
 uint32_t plain(uint32_t x);
 
-static uint32_t next(uint32_t *state) {
-  *state = *state * 747796405U + 2891336453U;
-  return (*state ^ *state >> 17) * 0x2c1b3c6dU ^ *state >> 23;
-}
+static int in_place;
 
 #ifdef MASK_DISABLE
 typedef uint32_t program(uint8_t *, const uint8_t *, struct context *, uint16_t,
@@ -40,7 +33,8 @@ extern uint32_t vault[2];
 
 static void run(program *entry, struct secrets *s, uint32_t *seen, unsigned n) {
   memcpy(vault, s->vault, sizeof vault);
-  s->result = entry(s->out, s->in, &s->context, s->word, s->known, seen, n);
+  const uint8_t *in = in_place ? s->out : s->in;
+  s->result = entry(s->out, in, &s->context, s->word, s->known, seen, n);
   memcpy(s->vault, vault, sizeof vault);
 }
 #else
@@ -60,7 +54,8 @@ static void share(struct secrets shares[MASK_SHARES], const struct secrets *s) {
 static void call(program *entry, struct secrets *s, uint32_t *seen,
                  unsigned n) {
   const size_t stride = sizeof *s;
-  entry(&s->result, stride, s->out, stride, s->in, stride, &s->context, stride,
+  const uint8_t *in = in_place ? s->out : s->in;
+  entry(&s->result, stride, s->out, stride, in, stride, &s->context, stride,
         &s->word, stride, &s->known, stride, seen, n);
 }
 
@@ -102,23 +97,6 @@ int main(void) {
   }
 }
 #else
-#ifdef __arm__
-static void report(uint32_t digest) {
-  board_print_unsigned(digest);
-  board_print("\n");
-}
-#else
-static void report(uint32_t digest) {
-  printf("%u\n", (unsigned)digest);
-  fflush(stdout);
-}
-
-uint32_t mask_random(void) {
-  static uint32_t state;
-  return next(&state);
-}
-#endif
-
 /* Carries and comparisons need runs of equal bits, and equal words. */
 static uint8_t input_byte(uint32_t *seed, unsigned round) {
   const uint32_t bits = next(seed);
@@ -136,6 +114,11 @@ int main(void) {
       uint32_t seen = 0;
       for (unsigned at = 0; at < sizeof s.in; ++at)
         s.in[at] = input_byte(&seed, round);
+#ifdef IN_PLACE
+      in_place = round % 2;
+      if (in_place)
+        memcpy(s.out, s.in, sizeof s.out);
+#endif
       s.word = (uint16_t)next(&seed);
       s.known = next(&seed);
       run(programs[i], &s, &seen, lengths[round]);
@@ -143,7 +126,8 @@ int main(void) {
         digest = (digest ^ ((const uint8_t *)&s)[at]) * 16777619U;
       digest += seen;
     }
-    report(digest);
+    print_number(digest);
+    print("\n");
   }
   return 0;
 }

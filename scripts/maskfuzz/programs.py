@@ -324,6 +324,10 @@ class Program:
         head = f"MASKED MASK_SECRET uint32_t {self.name}({PARAMETERS})"
         self.functions.append(Function(self.name, head, body))
 
+    def statements(self) -> list[list[Statement]]:
+        """What a reduction may delete from."""
+        return [function.body for function in reversed(self.functions)]
+
     def text(self) -> str:
         *helpers, entry = self.functions
         text = entry.text()
