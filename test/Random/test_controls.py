@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-CSMITH = ["fuzz-csmith", "--targets", "host", "--seeds", "1001"]
+CSMITH = ["fuzz-csmith", "--targets", "host", "--seeds", "1006"]
 
 
 @pytest.fixture
@@ -48,7 +48,7 @@ def test_csmith_outcomes(fuzz, fault, outcome, status):
 
 def test_an_endless_compile_is_no_refusal(fuzz):
     done = fuzz("while :; do :; done", *CSMITH, "--seconds", "1")
-    assert "SLOW --seeds 1001" in done.stdout
+    assert "SLOW --seeds 1006" in done.stdout
     assert "0 accepted, 0 refused" in done.stdout.splitlines()[-1]
 
 
