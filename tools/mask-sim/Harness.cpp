@@ -13,6 +13,7 @@ namespace {
 
 /// For a public buffer whose size is not known.
 constexpr uint32_t DefaultPublicBytes = 1024;
+constexpr unsigned MaxArrays = 1024;
 
 constexpr char Prelude[] = R"(
 /* Shares from this one on stay zero, for mask-sim --shares. */
@@ -44,10 +45,22 @@ static uint32_t held_bits(const uint32_t *shares, size_t words) {
 
 )";
 
+constexpr char PointerPrelude[] =
+    R"(/* Points share i of the field at `offset` at target + i * stride. */
+static void point(void *shares, size_t words, size_t offset, void *target,
+                  size_t stride) {
+  for (size_t i = 0; i < SHARES; ++i) {
+    const uint32_t address = i && !stride ? 0 : (uint32_t)target + i * stride;
+    memcpy((char *)shares + 4 * i * words + offset, &address, 4);
+  }
+}
+
+)";
+
 /// For a comment or an assembler name.
 bool isPlainName(StringRef Name) {
   return all_of(Name, [](char C) {
-    return isAlnum(C) || !isASCII(C) || StringRef("_.$ ").contains(C);
+    return isAlnum(C) || !isASCII(C) || StringRef("_.$ []").contains(C);
   });
 }
 
@@ -74,17 +87,48 @@ std::string wordsOf(std::string Bytes) {
   return "{" + (Text.empty() ? "0" : Text) + "}";
 }
 
+/// What a pointer field leads to goes by the path to it, such as "ctx.keys",
+/// and public memory there becomes a parameter of its own.
+std::vector<Parameter> withNamedTargets(std::vector<Parameter> Parameters) {
+  BitVector Named(Parameters.size());
+  std::vector<unsigned> Owners;
+  for (const auto &[Index, P] : enumerate(Parameters))
+    if (P.What != Parameter::SecretTarget)
+      Owners.push_back(Index);
+  for (size_t Next = 0; Next < Owners.size(); ++Next)
+    for (size_t F = 0; F < Parameters[Owners[Next]].Pointers.size(); ++F) {
+      Parameter &Owner = Parameters[Owners[Next]];
+      PointerField &Field = Owner.Pointers[F];
+      Parameter Public;
+      Public.What = Parameter::PublicPointer;
+      Public.Name = keyOf(Owner) + "." + Field.Name;
+      if (!Field.Target) {
+        Field.Target = Parameters.size();
+        Parameters.push_back(Public);
+      } else if (!Named[*Field.Target]) {
+        Named.set(*Field.Target);
+        Parameters[*Field.Target].Name = Public.Name;
+        Owners.push_back(*Field.Target);
+      }
+    }
+  return Parameters;
+}
+
 class HarnessWriter {
 public:
   HarnessWriter(const Manifest &Entry, const HarnessConfig &Config)
-      : Entry(Entry), Parameters(Entry.Interface.Parameters), Config(Config) {}
+      : Entry(Entry), Parameters(withNamedTargets(Entry.Interface.Parameters)),
+        Config(Config) {}
 
   Expected<std::string> write() {
     if (Error E = checkNames())
       return E;
-    for (const Parameter &P : Parameters)
-      if (Error E =
-              P.What == Parameter::PublicValue ? addValue(P) : addBuffer(P))
+    for (const Parameter &P :
+         ArrayRef(Parameters).take_front(Entry.Interface.Parameters.size()))
+      if (Error E = P.What == Parameter::SecretTarget ? Error::success()
+                    : P.What == Parameter::PublicValue
+                        ? addValue(P)
+                        : addBuffer(P).takeError())
         return E;
     if (Config.Shares > Entry.Options.shares())
       return createStringError("--shares is more than the entry's " +
@@ -99,11 +143,13 @@ public:
                "void entry_(void) __asm__(\"{4}\");\n{5}\n"
                "int main(void) {{\n  for (;;) {{\n"
                "    const uint32_t random_class = board_class();\n{6}"
-               "    BOARD_MEASURE(entry_{7});\n"
+               "    BOARD_MEASURE(entry_{7});\n{9}"
                "    BOARD_REG(HELD_OUTPUT) = 0{8};\n  }\n}\n",
                Entry.Options.shares(), hexAddress(port::HeldShares),
-               hexAddress(port::HeldOutput), StringRef(Prelude),
-               Entry.Interface.Symbol, Data, Preparation, Arguments, Outputs)
+               hexAddress(port::HeldOutput),
+               std::string(Prelude) + (HasPointers ? PointerPrelude : ""),
+               Entry.Interface.Symbol, Data, Preparation, Arguments, Outputs,
+               Unpointing)
         .str();
   }
 
@@ -182,6 +228,8 @@ private:
     uint64_t Bytes = Given ? *Given : P.Bytes ? P.Bytes : FixedBytes;
     if (!Bytes && P.What == Parameter::PublicPointer)
       Bytes = DefaultPublicBytes;
+    if (!Bytes && P.What == Parameter::SecretTarget && !P.Read && !P.Written)
+      Bytes = 4;
     if (!Bytes)
       return createStringError("the size of '" + keyOf(P) +
                                "' is not known: give --size " + keyOf(P) +
@@ -197,31 +245,68 @@ private:
     return Bytes;
   }
 
-  Error addBuffer(const Parameter &P) {
+  struct Array {
+    std::string Id;
+    /// 0 for public memory.
+    uint32_t Stride;
+  };
+
+  Expected<Array> addBuffer(const Parameter &P) {
     const std::string *Fixed = lookUp(Config.Fixed, P);
     uint32_t Bytes = 0;
     if (Error E = sizeOf(P, Fixed ? Fixed->size() : 0).moveInto(Bytes))
       return E;
-    const std::string Id = "p" + utostr(&P - Parameters.data());
+    const std::string Id = "p" + utostr(Arrays++);
     const uint32_t Words = divideCeil(Bytes, 4);
     Data +=
         formatv("\n/* {0} */\nstatic const uint32_t {1}_fixed[{2}] = {3};\n",
                 keyOf(P), Id, Words, wordsOf(Fixed ? *Fixed : ""));
     if (P.What != Parameter::PublicPointer) {
       addSecret(P, Id, Bytes);
-      return Error::success();
+      if (Error E = addTargets(P, Id, Bytes, Fixed ? *Fixed : ""))
+        return E;
+      return Array{Id, 4 * Words};
     }
     Data += formatv("static _Alignas(8) uint32_t {0}[{1}];\n", Id, Words);
     Preparation += formatv("    memcpy({0}, {0}_fixed, sizeof {0});\n", Id);
-    Arguments += ", " + Id;
+    if (Path.empty())
+      Arguments += ", " + Id;
+    return Array{Id, 0};
+  }
+
+  /// Each pointer gets a target of its own. One that would lead back, as in a
+  /// list, is null, and one for which --fixed gives an address keeps that.
+  Error addTargets(const Parameter &P, const std::string &Id, uint32_t Bytes,
+                   StringRef Fixed) {
+    Path.push_back(&P);
+    for (uint32_t At = 0; At + 4 <= Bytes; ++At) {
+      const PointerField *Field = P.pointerAt(At);
+      if (!Field || is_contained(Path, &Parameters[*Field->Target]) ||
+          Fixed.substr(At, 4).find_first_not_of('\0') != StringRef::npos)
+        continue;
+      if (Arrays > MaxArrays)
+        return createStringError("'" + keyOf(P) +
+                                 "' leads to too many buffers for a harness");
+      Expected<Array> Target = addBuffer(Parameters[*Field->Target]);
+      if (!Target)
+        return Target.takeError();
+      const std::string Call =
+          formatv("    point({0}, {1}, {2}, ", Id, divideCeil(Bytes, 4), At);
+      Preparation +=
+          formatv("{0}{1}, {2});\n", Call, Target->Id, Target->Stride);
+      if (Target->Stride)
+        Unpointing += Call + "0, 0);\n";
+      HasPointers = true;
+    }
+    Path.pop_back();
     return Error::success();
   }
 
   void addSecret(const Parameter &P, const std::string &Id, uint32_t Bytes) {
     const uint32_t Words = divideCeil(Bytes, 4);
     std::string Secret(Bytes, P.Read ? '\xff' : '\0');
-    for (const ByteRange Field : P.PublicFields)
-      for (uint32_t At = Field.Begin; At < std::min(Field.End, Bytes); ++At)
+    for (uint32_t At = 0; At < Bytes; ++At)
+      if (P.isPublicAt(At))
         Secret[At] = 0;
     Data += formatv("static const uint32_t {0}_secret[{1}] = {2};\n", Id, Words,
                     wordsOf(Secret));
@@ -230,7 +315,8 @@ private:
     } else {
       Data += formatv("static _Alignas(8) uint32_t {0}[SHARES * {1}];\n", Id,
                       Words);
-      Arguments += formatv(", {0}, {1}", Id, 4 * Words);
+      if (P.isPassed())
+        Arguments += formatv(", {0}, {1}", Id, 4 * Words);
     }
     const bool Varies = Config.Varied.empty() ||
                         any_of(Config.Varied, [&](const std::string &Key) {
@@ -243,10 +329,16 @@ private:
   }
 
   const Manifest &Entry;
-  const ArrayRef<Parameter> Parameters;
+  const std::vector<Parameter> Parameters;
   const HarnessConfig &Config;
   /// Pieces of the C source.
   std::string Data, Preparation, Arguments, Outputs;
+  /// Clears the pointers in the later shares, which are no masks.
+  std::string Unpointing;
+  unsigned Arrays = 0;
+  bool HasPointers = false;
+  /// The buffers whose pointers lead to the one in hand.
+  std::vector<const Parameter *> Path;
 };
 
 } // namespace
