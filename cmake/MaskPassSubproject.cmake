@@ -5,6 +5,7 @@
 set(MASKPASS_HOST_BUILD_DIR "${PROJECT_BINARY_DIR}/host"
   CACHE PATH "Where the plugin is built; several firmware builds may share it")
 set(MASKPASS_HOST_CMAKE_ARGS "" CACHE STRING "More options for configuring that build")
+option(MASKPASS_BUILD_SIM "Build mask-sim, which links Unicorn (GPL-2.0), for COMPARE" OFF)
 
 # A project that compiles with clang needs the plugin for that very clang.
 if(CMAKE_C_COMPILER_ID STREQUAL "Clang")
@@ -28,8 +29,8 @@ string(REPLACE " Multi-Config" "" generator "${CMAKE_GENERATOR}")
 execute_process(
   COMMAND ${host_cmake} -S "${PROJECT_SOURCE_DIR}" -B "${MASKPASS_HOST_BUILD_DIR}"
           -G "${generator}" "-DCMAKE_MAKE_PROGRAM=${CMAKE_MAKE_PROGRAM}"
-          "-DLLVM_DIR=${cmakedir}" -DMASKPASS_BUILD_TESTS=OFF -DMASKPASS_BUILD_SIM=OFF
-          ${MASKPASS_HOST_CMAKE_ARGS}
+          "-DLLVM_DIR=${cmakedir}" -DMASKPASS_BUILD_TESTS=OFF
+          "-DMASKPASS_BUILD_SIM=${MASKPASS_BUILD_SIM}" ${MASKPASS_HOST_CMAKE_ARGS}
   OUTPUT_QUIET COMMAND_ERROR_IS_FATAL ANY)
 
 # A nested make gets none of the outer one's jobs.
@@ -38,11 +39,16 @@ if(NOT DEFINED ENV{CMAKE_BUILD_PARALLEL_LEVEL})
   cmake_host_system_information(RESULT cores QUERY NUMBER_OF_LOGICAL_CORES)
   set(parallel --parallel ${cores})
 endif()
+set(programs MaskPass mask-cc mask-verify)
+if(MASKPASS_BUILD_SIM)
+  list(APPEND programs mask-sim)
+endif()
 add_custom_target(MaskPassHost
   COMMAND ${host_cmake} --build "${MASKPASS_HOST_BUILD_DIR}" ${parallel}
-          --target MaskPass mask-cc mask-verify
+          --target ${programs}
   BYPRODUCTS "${MASKPASS_HOST_BUILD_DIR}/libMaskPass.so" "${MASKPASS_HOST_BUILD_DIR}/bin/mask-cc"
   COMMENT "Building the MaskPass plugin for the host" USES_TERMINAL VERBATIM)
+set_target_properties(MaskPassHost PROPERTIES MASKPASS_BUILDS_SIM "${MASKPASS_BUILD_SIM}")
 
 find_package(MaskPass CONFIG REQUIRED NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH
   PATHS "${MASKPASS_HOST_BUILD_DIR}/share/MaskPass")

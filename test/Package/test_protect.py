@@ -158,6 +158,34 @@ def test_a_failed_verification_fails_every_build(project):
         assert not (project.binary / MASKED_OBJECT).exists()
 
 
+@pytest.mark.parametrize(
+    ("toolchain", "arguments", "inputs"),
+    [("cortex-m4f-clang", "COMPARE", 100), ("cortex-m4-gcc", "COMPARE 7 ORDER 2", 7)],
+)
+def test_a_difference_from_the_plain_c_fails_the_build(
+    project, toolchain, arguments, inputs
+):
+    project.configure(PROTECT.format(arguments), toolchain=toolchain)
+    assert f"simon_encrypt: equal on {inputs} inputs" in project.build()
+    with (project.source / "simon.c").open("a") as file:
+        file.write(
+            "MASKED void other(MASK_SECRET char x[static 1]) {\n"
+            "#ifdef MASK_DISABLE\n*x ^= 1;\n#endif\n*x ^= 2; }\n"
+        )
+    assert "other: differs" in project.build(fails=True)
+    assert not (project.binary / MASKED_OBJECT).exists()
+
+
+def test_comparison_says_that_the_simulator_is_missing(project, prefix, tmp_path, run):
+    project.prefix = tmp_path / "smaller"
+    shutil.copytree(prefix, project.prefix, ignore=shutil.ignore_patterns("mask-sim"))
+    log = project.configure(PROTECT.format("COMPARE"), fails=True)
+    assert "COMPARE needs mask-sim" in log and "-DMASKPASS_BUILD_SIM=ON" in log
+    command = ["--compare", "clang", "-c", project.source / "mix.c", "-o", "mix.o"]
+    log = run(project.prefix / "bin/mask-cc", *command, fails=True, cwd=tmp_path)
+    assert "--compare needs mask-sim" in log
+
+
 @pytest.mark.parametrize("toolchain", ["cortex-m4-clang", "cortex-m4-gcc"])
 def test_a_marked_file_that_is_not_protected_does_not_build(project, toolchain):
     project.configure(
@@ -174,6 +202,8 @@ def test_a_marked_file_that_is_not_protected_does_not_build(project, toolchain):
         (PROTECT.format("ORDER 128"), "ORDER is '128'"),
         (PROTECT.format("ORDER 01"), "ORDER is '01'"),
         (PROTECT.format("ORDER"), "ORDER needs a value"),
+        (PROTECT.format("COMPARE all"), "COMPARE takes a number of inputs"),
+        (PROTECT.format("COMPARE ORDER"), "ORDER needs a value"),
         (PROTECT.format("SCHEME dom"), "must be one of isw, pini, toffoli, sliced"),
         (PROTECT.format("RNG data"), "must be one of call, fast, polling"),
         (PROTECT.format("FIELD slow"), "binary_table"),

@@ -101,4 +101,17 @@ Expected<std::string> TemporaryFiles::create(StringRef Suffix) {
   return Paths.emplace_back(Path);
 }
 
+TemporaryFolder::~TemporaryFolder() {
+  if (!Folder.empty())
+    consumeError(errorCodeToError(sys::fs::remove_directories(Folder)));
+}
+
+Error TemporaryFolder::create(StringRef Prefix) {
+  SmallString<128> Path;
+  if (std::error_code EC = sys::fs::createUniqueDirectory(Prefix, Path))
+    return createStringError("cannot make a temporary folder: " + EC.message());
+  Folder = Path.str();
+  return Error::success();
+}
+
 } // namespace maskpass

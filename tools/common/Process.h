@@ -68,6 +68,23 @@ private:
   Words Paths;
 };
 
+/// A folder that is removed, with all it holds, when this is destroyed.
+class TemporaryFolder {
+public:
+  TemporaryFolder() = default;
+  TemporaryFolder(const TemporaryFolder &) = delete;
+  TemporaryFolder &operator=(const TemporaryFolder &) = delete;
+  ~TemporaryFolder();
+
+  llvm::Error create(llvm::StringRef Prefix);
+  std::string path(llvm::StringRef Name) const {
+    return Folder + "/" + Name.str();
+  }
+
+private:
+  std::string Folder;
+};
+
 } // namespace maskpass
 
 #endif

@@ -194,19 +194,37 @@ static Error removeStackNote(const std::string &Object, const Words &Clang) {
   return run({*Objcopy, "--remove-section=.note.GNU-stack", Object});
 }
 
-static Error verify(const std::string &Object, const BuildOptions &Options) {
-  return handleErrors(run(Words{Options.Prefix + "/bin/mask-verify"} +
-                          Options.VerifyFlags + Words{Object}),
-                      [&](const ProgramFailed &Failure) {
-                        return createStringError("mask-verify did not pass '" +
-                                                 Object + "' (exit status " +
-                                                 Twine(Failure.Status) +
-                                                 "), so the object is removed");
-                      });
+/// Runs one of our checkers, whose arguments name Object.
+static Error check(StringRef Checker, const Words &Arguments,
+                   const std::string &Object, const BuildOptions &Options) {
+  return handleErrors(
+      run(Words{Options.Prefix + "/bin/" + Checker.str()} + Arguments),
+      [&](const ProgramFailed &Failure) {
+        return createStringError(Checker + " did not pass '" + Object +
+                                 "' (exit status " + Twine(Failure.Status) +
+                                 "), so the object is removed");
+      });
+}
+
+/// The plain code is compiled with the very flags that the object was.
+static Error compare(const CompileCommand &Command, const Words &Clang,
+                     const BuildOptions &Options) {
+  Words Arguments = {"--compare=" + std::to_string(Options.CompareCount)};
+  for (const std::string &Source : Command.Sources)
+    Arguments.push_back("--source=" + Source);
+  Arguments = Arguments + Options.CompareFlags +
+              Words{Command.Output, "--", "-O0"} +
+              Words(Clang.begin() + 1, Clang.end());
+  return check("mask-sim", Arguments, Command.Output, Options);
 }
 
 static Error buildAndVerify(const CompileCommand &Command,
                             const BuildOptions &Options) {
+  if (Options.CompareCount &&
+      !sys::fs::can_execute(Options.Prefix + "/bin/mask-sim"))
+    return createStringError(
+        "--compare needs mask-sim, which is not in '" + Options.Prefix +
+        "/bin'; build MaskPass with -DMASKPASS_BUILD_SIM=ON");
   Expected<std::string> Plugin = findPlugin(Options);
   if (!Plugin)
     return Plugin.takeError();
@@ -218,7 +236,13 @@ static Error buildAndVerify(const CompileCommand &Command,
   if (Clang->front() != Command.Compiler)
     if (Error E = removeStackNote(Command.Output, *Clang))
       return E;
-  return Options.Verify ? verify(Command.Output, Options) : Error::success();
+  if (Options.CompareCount)
+    if (Error E = compare(Command, *Clang, Options))
+      return E;
+  if (!Options.Verify)
+    return Error::success();
+  return check("mask-verify", Options.VerifyFlags + Words{Command.Output},
+               Command.Output, Options);
 }
 
 Error buildMasked(const CompileCommand &Command, const BuildOptions &Options) {

@@ -17,6 +17,9 @@ struct BuildOptions {
   Words ClangFlags;
   bool Verify = false;
   Words VerifyFlags;
+  /// On how many inputs to compare each entry with the plain C; 0 for none.
+  unsigned CompareCount = 0;
+  Words CompareFlags;
 };
 
 /// Masks Command's sources together into its output. A failure leaves no

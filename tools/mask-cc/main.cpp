@@ -20,6 +20,9 @@ Several sources are masked together, so an entry may call into any of them.
 
   --verify            run mask-verify on the object, and remove it if that fails
   --verify-flag=FLAG  pass FLAG to mask-verify; implies --verify
+  --compare[=N]       run each entry masked and plain on N inputs (100) with
+                      mask-sim, and remove the object unless they are equal
+  --compare-flag=FLAG pass FLAG to mask-sim; implies --compare
   --clang-flag=FLAG   pass FLAG to clang alone
   --clang=PATH        the clang that stands in for gcc
   --plugin=PATH       the plugin (default: the one that came with mask-cc)
@@ -36,6 +39,8 @@ example:
   mask-cc --verify arm-none-eabi-gcc -mcpu=cortex-m4 -mthumb -O2 \
       -DMASK_ORDER=2 -c gimli.c -o gimli.o
 )";
+
+static constexpr unsigned DefaultCompareCount = 100;
 
 namespace {
 
@@ -56,6 +61,15 @@ static Error takeOption(StringRef Word, Invocation &I) {
   } else if (Word.consume_front("--verify-flag=")) {
     Options.Verify = true;
     Options.VerifyFlags.push_back(Word.str());
+  } else if (Word.consume_front("--compare=")) {
+    if (Word.getAsInteger(10, Options.CompareCount) || !Options.CompareCount)
+      return createStringError("--compare needs a number of inputs, not '" +
+                               Word + "'");
+  } else if (Word == "--compare" || Word.starts_with("--compare-flag=")) {
+    if (!Options.CompareCount)
+      Options.CompareCount = DefaultCompareCount;
+    if (Word.consume_front("--compare-flag="))
+      Options.CompareFlags.push_back(Word.str());
   } else if (Word.consume_front("--clang-flag=")) {
     Options.ClangFlags.push_back(Word.str());
   } else if (Word.consume_front("--clang=")) {
@@ -72,8 +86,8 @@ static Error takeOption(StringRef Word, Invocation &I) {
     I.Answer = Help;
   } else if (Word == "--version") {
     I.Answer = "mask-cc " MASKPASS_VERSION " (LLVM " LLVM_VERSION_STRING ")\n";
-  } else if (is_contained({"--verify-flag", "--clang-flag", "--clang",
-                           "--plugin", "--only", "--launcher"},
+  } else if (is_contained({"--verify-flag", "--compare-flag", "--clang-flag",
+                           "--clang", "--plugin", "--only", "--launcher"},
                           Word)) {
     return createStringError("write '" + Word + "=VALUE', as one word");
   } else if (Word.consume_front("@")) {

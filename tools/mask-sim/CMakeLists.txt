@@ -14,6 +14,9 @@ maskpass_add_tool(mask-sim
   Campaign.cpp Cost.cpp Devices.cpp Firmware.cpp Harness.cpp Inputs.cpp
   Interpreter.cpp LeakTest.cpp Machine.cpp NpyFile.cpp Options.cpp Profile.cpp
   Recorder.cpp Reduction.cpp Tracing.cpp Tuples.cpp UnicornEngine.cpp Welch.cpp main.cpp
+  Compare/Adapters.cpp Compare/Compare.cpp Compare/Describe.cpp Compare/Emulator.cpp
+  Compare/Generator.cpp Compare/Instrument.cpp Compare/MaskedRun.cpp Compare/PlainRun.cpp
+  Compare/Programs.cpp Compare/Report.cpp Compare/Search.cpp Compare/Types.cpp
   DEPENDS MaskPassBinary MaskPassManifest MaskPassTools ${MASKPASS_UNICORN} Threads::Threads)
 target_include_directories(mask-sim SYSTEM PRIVATE "${MASKPASS_UNICORN_HEADERS}")
 add_dependencies(mask-sim mask-cc)

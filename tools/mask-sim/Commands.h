@@ -15,6 +15,9 @@ llvm::Expected<int> measureCost(const Firmware &Code, const Options &O);
 llvm::Expected<int> testLeakage(const Firmware &Code, const Options &O,
                                 const Settings *Masking);
 
+/// Builds what it runs itself, using the installation at Prefix.
+llvm::Expected<int> compareWithPlain(const Options &O, llvm::StringRef Prefix);
+
 } // namespace maskpass::sim
 
 #endif

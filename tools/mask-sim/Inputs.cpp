@@ -13,7 +13,6 @@ using namespace llvm;
 using maskpass::binary::Image;
 
 namespace maskpass::sim {
-namespace {
 
 Expected<Image> openImage(const std::string &Path) {
   Expected<Image> File = Image::open(Path);
@@ -22,14 +21,13 @@ Expected<Image> openImage(const std::string &Path) {
   return File;
 }
 
-bool passesFloatsInRegisters(const Image &Object) {
+unsigned attributeOf(const Image &Object, unsigned Tag) {
   const std::string Contents = Object.contentsOf(".ARM.attributes");
   ARMAttributeParser Attributes;
   if (errorToBool(Attributes.parse(arrayRefFromStringRef(Contents),
                                    endianness::little)))
-    return false;
-  return Attributes.getAttributeValue(ARMBuildAttrs::ABI_VFP_args) ==
-         unsigned(ARMBuildAttrs::HardFPAAPCS);
+    return 0;
+  return Attributes.getAttributeValue(Tag).value_or(0);
 }
 
 Error runTo(const Twine &Purpose, const Words &Command) {
@@ -37,6 +35,25 @@ Error runTo(const Twine &Purpose, const Words &Command) {
     return createStringError("could not " + Purpose);
   });
 }
+
+Error maskSources(const Options &O, StringRef Prefix, const Words &Sources,
+                  const std::string &Object) {
+  Expected<std::string> Clang = findLlvmTool("clang");
+  if (!Clang)
+    return Clang.takeError();
+  const Words &Flags = O.Harness.CompilerFlags;
+  Words Command = Words{(Prefix + "/bin/mask-cc").str(), *Clang, "-O2"} +
+                  cortexM4Flags() + armLibraryIncludes();
+  Command.emplace_back("-gline-tables-only");
+  if (none_of(Flags, [](StringRef F) { return F.contains("MASK_RNG"); }))
+    append_values(Command, "-DMASK_RNG=MASK_RNG_FAST",
+                  "-DMASK_RNG_DATA=" + hexAddress(port::RngData));
+  append_range(Command, concat<const std::string>(Flags, Sources));
+  append_values(Command, "-c", "-o", Object);
+  return runTo("mask " + join(Sources, ", "), Command);
+}
+
+namespace {
 
 /// The entries and secret globals that the source made static.
 Words localNames(const Image &Object, ArrayRef<Manifest> Entries) {
@@ -57,19 +74,12 @@ Words localNames(const Image &Object, ArrayRef<Manifest> Entries) {
 class FirmwareBuilder {
 public:
   FirmwareBuilder(const Options &O, StringRef Prefix) : O(O), Prefix(Prefix) {}
-  FirmwareBuilder(const FirmwareBuilder &) = delete;
-  ~FirmwareBuilder() {
-    if (!Scratch.empty())
-      consumeError(errorCodeToError(sys::fs::remove_directories(Scratch)));
-  }
 
   Expected<Subject> build() {
     if (Error E = findLlvmTool("clang").moveInto(Clang))
       return E;
-    if (const std::error_code Code =
-            sys::fs::createUniqueDirectory("mask-sim", Scratch))
-      return createStringError("cannot make a temporary folder: " +
-                               Code.message());
+    if (Error E = Scratch.create("mask-sim"))
+      return E;
     if (Error E = collectObjects())
       return E;
     Expected<Manifest> Entry = chooseEntry(Entries, O.Harness.Entry);
@@ -87,23 +97,6 @@ public:
 private:
   Words compiler() const { return Words{Clang, "-O2"} + cortexM4Flags(); }
 
-  std::string scratch(StringRef Name) const {
-    return (Scratch + "/" + Name).str();
-  }
-
-  Error mask(const Words &Sources, const std::string &Object) const {
-    const Words &Flags = O.Harness.CompilerFlags;
-    Words Command =
-        Words{Prefix + "/bin/mask-cc"} + compiler() + armLibraryIncludes();
-    Command.emplace_back("-gline-tables-only");
-    if (none_of(Flags, [](StringRef F) { return F.contains("MASK_RNG"); }))
-      append_values(Command, "-DMASK_RNG=MASK_RNG_FAST",
-                    "-DMASK_RNG_DATA=" + hexAddress(port::RngData));
-    append_range(Command, concat<const std::string>(Flags, Sources));
-    append_values(Command, "-c", "-o", Object);
-    return runTo("mask " + join(Sources, ", "), Command);
-  }
-
   Error addObject(const std::string &Path) {
     Expected<Image> Object = openImage(Path);
     if (!Object)
@@ -116,7 +109,8 @@ private:
     if (!Found)
       return createStringError(Path + ": " + toString(Found.takeError()));
     append_range(Entries, *Found);
-    HardFloat |= passesFloatsInRegisters(*Object);
+    HardFloat |= attributeOf(*Object, ARMBuildAttrs::ABI_VFP_args) ==
+                 ARMBuildAttrs::HardFPAAPCS;
     Objects.push_back(Path);
     const Words Hidden = localNames(*Object, *Found);
     return Hidden.empty() ? Error::success() : expose(Hidden);
@@ -129,7 +123,7 @@ private:
       return E;
     for (const std::string &Name : Names)
       Command.push_back("--globalize-symbol=" + Name);
-    const std::string Copy = scratch(utostr(Objects.size()) + ".o");
+    const std::string Copy = Scratch.path(utostr(Objects.size()) + ".o");
     append_values(Command, std::exchange(Objects.back(), Copy), Copy);
     return runTo("copy an object", Command);
   }
@@ -147,9 +141,9 @@ private:
                  ? Error::success()
                  : createStringError(
                        "compiler flags have no effect on an object");
-    if (Error E = mask(Sources, scratch("masked.o")))
+    if (Error E = maskSources(O, Prefix, Sources, Scratch.path("masked.o")))
       return E;
-    return addObject(scratch("masked.o"));
+    return addObject(Scratch.path("masked.o"));
   }
 
   Expected<Image> link(const Manifest &Entry) const {
@@ -159,8 +153,8 @@ private:
     const std::string &SourceOut = O.Harness.SourceOut,
                       &Out = O.Harness.FirmwareOut;
     const std::string Source =
-        SourceOut.empty() ? scratch("harness.c") : SourceOut;
-    const std::string Linked = Out.empty() ? scratch("firmware.elf") : Out;
+        SourceOut.empty() ? Scratch.path("harness.c") : SourceOut;
+    const std::string Linked = Out.empty() ? Scratch.path("firmware.elf") : Out;
     for (const std::string &Input : O.Inputs)
       if (sys::fs::equivalent(Input, Source) ||
           sys::fs::equivalent(Input, Linked))
@@ -190,7 +184,7 @@ private:
   const Options &O;
   const std::string Prefix;
   std::string Clang;
-  SmallString<64> Scratch;
+  TemporaryFolder Scratch;
   Words Objects;
   std::vector<Manifest> Entries;
   bool HardFloat = false;

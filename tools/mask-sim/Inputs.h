@@ -4,6 +4,7 @@
 #define MASKPASS_TOOLS_MASK_SIM_INPUTS_H
 
 #include "Options.h"
+#include "Process.h"
 
 namespace maskpass::sim {
 
@@ -16,6 +17,20 @@ struct Subject {
 /// Loads linked firmware. Anything else is first masked if it is source, and
 /// linked with a harness, using the installation at Prefix.
 llvm::Expected<Subject> loadSubject(const Options &O, llvm::StringRef Prefix);
+
+// The steps that a comparison takes too.
+
+llvm::Expected<binary::Image> openImage(const std::string &Path);
+
+/// One of ARMBuildAttrs, or 0 if the object does not state it.
+unsigned attributeOf(const binary::Image &Object, unsigned Tag);
+
+/// On failure: "could not " and then Purpose.
+llvm::Error runTo(const llvm::Twine &Purpose, const Words &Command);
+
+/// Masks Sources together, with the compiler flags of O.
+llvm::Error maskSources(const Options &O, llvm::StringRef Prefix,
+                        const Words &Sources, const std::string &Object);
 
 } // namespace maskpass::sim
 

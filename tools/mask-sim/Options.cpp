@@ -12,13 +12,14 @@ namespace maskpass::sim {
 
 const char Usage[] = R"(usage: mask-sim [options] FILE... [-- COMPILER FLAGS]
 
-Runs Cortex-M4 code on an emulated board and reports its cost or its leakage.
-FILE is linked firmware, or masked objects and annotated C files, for which a
-harness is generated.
+Runs Cortex-M4 code on an emulated board and reports its cost or its leakage,
+or compares it with the plain C. FILE is linked firmware, or masked objects and
+annotated C files, for which a harness is generated.
 
   mask-sim --profile firmware.elf
   mask-sim --leak 10000 gimli.c
   mask-sim --leak 10000 --record traces --noise 1 -DMASK_ORDER=2 gimli.c
+  mask-sim --compare 100 gimli.c
 
 Cost, of each region in which the trigger is high:
   --regions K             stop after K regions
@@ -39,6 +40,11 @@ Recording, with --leak:
   --window A:B            only instructions A to B - 1 of the region
   --repeat M              each trace M times, with the same masks and new noise
   --values                also values.npy, the word behind each sample
+
+Comparison, which also takes --entry, --arg, --size, --fixed and compiler flags:
+  --compare N             run each entry masked and plain on N inputs, apart and
+                          in place, and on any more that reach a new branch
+  --source FILE.c         a source of the masked objects; once for each
 
 Harness:
   --entry NAME            which entry, if there are several
@@ -65,10 +71,16 @@ Board:
   --help, --version
 
 Exit status: with --leak, 0 clean, 1 leaks or is not constant time, 3 the control
-did not leak; without, the firmware's own. Bad input or a fault gives 2.
+did not leak; with --compare, 0 equal, 1 different, 3 undecided; otherwise the
+firmware's own. Bad input or a fault gives 2.
 )";
 
 namespace {
+
+constexpr StringRef CompareFlags[] = {
+    "--compare",         "--source", "--entry", "--arg",  "--size",
+    "--fixed",           "--seed",   "--json",  "--help", "--version",
+    "--max-instructions"};
 
 class Parser {
 public:
@@ -78,6 +90,10 @@ public:
     while (!Rest.empty() && Problem.empty())
       parseOne();
     const bool Leak = O.Campaign.Traces != 0;
+    if (O.Compare.Count && !NotForCompare.empty())
+      reject(NotForCompare + " cannot be used with --compare");
+    if (!O.Compare.Count && !O.Compare.Sources.empty())
+      reject("--source needs --compare N");
     if (!Leak && !NeedsLeak.empty())
       reject(NeedsLeak + " needs --leak N");
     if (Leak && !NeedsCost.empty())
@@ -150,6 +166,8 @@ private:
     if (Flag.starts_with("--") && Flag.contains('='))
       std::tie(Flag, Attached) = Flag.split('=');
 
+    if (Flag.starts_with("--") && !is_contained(CompareFlags, Flag))
+      NotForCompare = Flag;
     if (parseCost())
       NeedsCost = Flag;
     else if (parseLeakage())
@@ -158,7 +176,7 @@ private:
       NeedsRecord = Flag;
     else if (parseHarness())
       O.Harness.FlagGiven = Flag;
-    else if (!parseGeneral())
+    else if (!parseCompare() && !parseGeneral())
       reject("unknown option " + Flag + " (see --help)");
     if (Attached)
       reject(Flag + " takes no value");
@@ -253,6 +271,16 @@ private:
     return true;
   }
 
+  bool parseCompare() {
+    if (Flag == "--compare")
+      O.Compare.Count = number(value(), 1, UINT32_MAX);
+    else if (Flag == "--source")
+      O.Compare.Sources.push_back(value().str());
+    else
+      return false;
+    return true;
+  }
+
   bool parseGeneral() {
     DeviceConfig &Board = O.Machine.Board;
     if (Flag == "--rng")
@@ -281,7 +309,7 @@ private:
   }
 
   ArrayRef<const char *> Rest;
-  StringRef Flag, NeedsLeak, NeedsCost, NeedsRecord;
+  StringRef Flag, NeedsLeak, NeedsCost, NeedsRecord, NotForCompare;
   /// The value in --flag=value.
   std::optional<StringRef> Attached;
   Options O;

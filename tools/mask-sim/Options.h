@@ -24,6 +24,13 @@ struct HarnessConfig {
   std::string FlagGiven;
 };
 
+struct CompareConfig {
+  /// Inputs for each entry; 0 without --compare.
+  uint64_t Count = 0;
+  /// Those of the masked objects.
+  std::vector<std::string> Sources;
+};
+
 struct Options {
   std::vector<std::string> Inputs;
   MachineConfig Machine;
@@ -39,6 +46,8 @@ struct Options {
   std::optional<Model> Leakage;
   bool AluResult = false, Control = false;
   uint64_t Sites = 8;
+
+  CompareConfig Compare;
 
   bool Help = false, Version = false;
 };

@@ -38,6 +38,8 @@ static Expected<int> execute(ArrayRef<const char *> Arguments) {
     outs() << (O->Help ? Usage : "mask-sim " MASKPASS_VERSION "\n");
     return 0;
   }
+  if (O->Compare.Count)
+    return compareWithPlain(*O, installPrefix(Arguments[0]));
   Expected<Subject> S = loadSubject(*O, installPrefix(Arguments[0]));
   if (!S)
     return S.takeError();
