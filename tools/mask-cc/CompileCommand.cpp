@@ -71,6 +71,10 @@ static bool takeValue(const Flag &F, StringRef Name, std::string &Value) {
 static void applyDefaults(CompileCommand &C) {
   if (C.Output.empty() && C.Sources.size() == 1)
     C.Output = withExtension(sys::path::filename(C.Sources.front()), "o");
+  // g++ reads a .c file as C++, and the clang that stands in for it would not.
+  if (C.Language.empty() && sys::path::filename(C.Compiler).contains("++") &&
+      any_of(C.Sources, [](StringRef S) { return S.ends_with(".c"); }))
+    C.Language = "c++";
   auto Has = [&](StringRef Prefix) {
     return any_of(C.DependencyFlags,
                   [&](StringRef Word) { return Word.starts_with(Prefix); });
@@ -106,8 +110,15 @@ Expected<CompileCommand> CompileCommand::parse(const Words &Command) {
     Flag F = Rest.take_front(Length);
     Rest = Rest.drop_front(Length);
 
-    if (takeValue(F, "-o", C.Output) || takeValue(F, "-x", C.Language) ||
-        takeValue(F, "-MF", C.DependencyFile))
+    if (std::string Language; takeValue(F, "-x", Language)) {
+      for (const std::string &Source : C.Sources)
+        if (C.languageOf(Source) != Language)
+          return createStringError("'-x " + Language + "' follows '" + Source +
+                                   "'; put it before all the sources");
+      C.Language = Language;
+      continue;
+    }
+    if (takeValue(F, "-o", C.Output) || takeValue(F, "-MF", C.DependencyFile))
       continue;
     if (!Word.starts_with("-"))
       C.Sources.push_back(Word.str());

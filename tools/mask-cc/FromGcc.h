@@ -9,7 +9,8 @@ namespace maskpass {
 
 /// Flags with which Clang compiles for the same CPU, ABI, integer types and C
 /// library as Command's gcc does. gcc is asked, since its defaults are set when
-/// it is built.
+/// it is built. A flag that clang cannot honour is an error, unless it is known
+/// to be harmless or the sources do not depend on it.
 llvm::Expected<Words> flagsFromGcc(const CompileCommand &Command,
                                    const std::string &Clang);
 
