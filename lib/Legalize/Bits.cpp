@@ -25,7 +25,8 @@ static uint32_t demandedOfOperand(const Function &F, const Inst &I,
                                   unsigned Index, uint32_t Result) {
   if (I.Code == Op::Store && Index == 0)
     return lowBits(8 * I.Mem.Bytes);
-  if (I.hasEffect())
+  // What is made public may be an address, and must not be another secret.
+  if (I.hasEffect() || I.Code == Op::Declassify)
     return ~0u;
   if (!Result)
     return 0;

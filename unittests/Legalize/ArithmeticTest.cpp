@@ -45,6 +45,18 @@ TEST(Arithmetic, Sums) {
   EXPECT_EQ(PRODUCTS(B.make(Op::Mul, {X, Y}), Fewest), 68u);
 }
 
+/// The loaded word is shifted out of the result, but the load still runs.
+TEST(Arithmetic, ADeclassifiedAddressStaysRight) {
+  Kernel K(Fewest);
+  Builder &B = K.B;
+  const ValueId X = K.secret(), Y = K.secret();
+  const ValueId Word = B.load(B.declassify(B.add(X, Y)), NoValue, 0, {0, 1});
+  K.output(B.add(B.shl(Word, 8), K.publicWord()), 1);
+  K.check();
+  EXPECT_EQ(K.count(Op::Declassify), 1u);
+  EXPECT_EQ(K.products(), PRODUCTS(B.add(X, Y), Fewest));
+}
+
 TEST(Arithmetic, Comparisons) {
   EXPECT_EQ(PRODUCTS(B.make(Op::Eq, {X, Y}), Fewest), 5u);
   EXPECT_EQ(PRODUCTS(B.withConstant(Op::Ne, B.mask(X, 255), 0), Fewest), 3u);
