@@ -15,9 +15,10 @@
 /* Writes 16 words to `out`, which may be `key`. */
 static void chacha_block(uint32_t *out, const uint32_t *key, uint32_t counter);
 
-/* The assembly borrows r9. Define MASK_PRNG_PORTABLE if that is reserved. */
+/* The assembly borrows r9, which position-independent code may keep its base
+ * in. Define MASK_PRNG_PORTABLE if it is reserved for anything else. */
 #if defined(__thumb2__) && defined(__ARMEL__) && !defined(__ARM_RWPI) &&       \
-    !defined(MASK_PRNG_PORTABLE)
+    !defined(__PIC__) && !defined(MASK_PRNG_PORTABLE)
 
 #define TEXT_NOW(x) #x
 #define TEXT(x) TEXT_NOW(x)
@@ -36,6 +37,12 @@ static void chacha_block(uint32_t *out, const uint32_t *key, uint32_t counter);
   "eor " #d ", " #a ", " #d ", ror #16\n"                                      \
   "add " #c ", " #c ", " #d ", ror #24\n"                                      \
   "eor " #b ", " #c ", " #b ", ror #20\n"
+/* "expand 32-byte k", with no data among the code: that may be execute-only. */
+#define CONSTANTS(a, b, c, d)                                                  \
+  "movw " #a ", #0x7865; movt " #a ", #0x6170\n"                               \
+  "movw " #b ", #0x646e; movt " #b ", #0x3320\n"                               \
+  "movw " #c ", #0x2d32; movt " #c ", #0x7962\n"                               \
+  "movw " #d ", #0x6574; movt " #d ", #0x6b20\n"
 /* Words 8 to 11 live at sp, and two at a time in r8 and r9. */
 #define SWAP(out, in)                                                          \
   "str r8, [sp, #" #out "]\n"                                                  \
@@ -56,12 +63,8 @@ chacha_block(UNUSED uint32_t *out, UNUSED const uint32_t *key,
           "push {r8-r11}\n"
           "ror r4, r4, #7; ror r5, r5, #7; ror r6, r6, #7; ror r7, r7, #7\n"
           "ror r10, r2, #8; mov r11, #0; mov r12, #0; mov lr, #0\n"
-          "adr r0, 1f\n"
-          "ldm r0, {r0-r3}\n"
-          "b 2f\n"
-          ".balign 4\n"
-          "1: .ascii \"expand 32-byte k\"\n"
-          "2: .rept " TEXT(MASK_PRNG_ROUNDS) " / 2\n"
+          CONSTANTS(r0, r1, r2, r3)
+          ".rept " TEXT(MASK_PRNG_ROUNDS) " / 2\n"
           DOUBLE_ROUND
           ".endr\n"
           "str r8, [sp]; str r9, [sp, #4]\n"
@@ -73,8 +76,7 @@ chacha_block(UNUSED uint32_t *out, UNUSED const uint32_t *key,
           "add r10, r11, r10, ror #24\n"
           "str r10, [r8, #48]\n"
           /* Words 0 to 7, once all of the key has been read. */
-          "adr.w r10, 3f\n"
-          "ldm r10, {r10-r12, lr}\n"
+          CONSTANTS(r10, r11, r12, lr)
           "add r0, r10; add r1, r11; add r2, r12; add r3, lr\n"
           "ldm r9!, {r10-r12, lr}\n"
           "add r4, r10, r4, ror #25; add r5, r11, r5, ror #25\n"
@@ -88,9 +90,7 @@ chacha_block(UNUSED uint32_t *out, UNUSED const uint32_t *key,
           "movs r0, #0; movs r1, #0; movs r2, #0; movs r3, #0; mov r12, r0\n"
           "stm sp, {r0-r3}\n"
           "add sp, #28\n"
-          "pop {r4-r11, pc}\n"
-          ".balign 4\n"
-          "3: .ascii \"expand 32-byte k\"\n");
+          "pop {r4-r11, pc}\n");
 }
 
 /* clang-format on */

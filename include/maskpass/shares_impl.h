@@ -59,6 +59,14 @@ static inline uint32_t mask_draw_(void) {
 #if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && \
     __ARM_ARCH_PROFILE == 'M'
 
+/* The plugin cannot see these two flags in any other way. */
+#ifdef __ARM_ROPI
+__asm__("@ maskpass: -fropi");
+#endif
+#ifdef __ARM_RWPI
+__asm__("@ maskpass: -frwpi");
+#endif
+
 #define MASK_UNUSED_ __attribute__((__unused__))
 #if defined(__clang__) || __GNUC__ >= 11
 #define MASK_NO_CANARY_ __attribute__((__no_stack_protector__))

@@ -34,8 +34,9 @@ Target targetOf(const llvm::Function &F) {
   T.ReservesR9 = Has("+reserve-r9");
   // Clang asks for frame pointers by default. Masked code saves and restores r7
   // and has unwind tables, so it gives up the register only if that is
-  // reserved.
+  // reserved. The AAPCS's frame chain is in r11 instead.
   T.KeepsFramePointer =
+      !Has("+aapcs-frame-chain") &&
       F.getFnAttribute("frame-pointer").getValueAsString() == "reserved";
   T.ForSize = F.hasOptSize();
   // -Rpass tracks locations too, and must not change the object.

@@ -6,6 +6,7 @@ add_library(MaskPass MODULE
   HostCheck.cpp
   MaskModule.cpp
   Pipeline.cpp
+  Platform.cpp
   Registration.cpp
   Symbols.cpp)
 target_link_libraries(MaskPass PRIVATE

@@ -5,6 +5,7 @@
 /// source.
 
 #include "DebugLines.h"
+#include "Platform.h"
 #include "Plugin.h"
 
 #include "maskpass/Manifest/Manifest.h"
@@ -29,6 +30,9 @@ Expected<llvm::Function *> emitBody(Module &M, MaskedEntry &E) {
   if (Source.hasLocalLinkage())
     for (Function &F : P.Functions)
       F.Name += uniqueSuffix(M);
+  Expected<Platform> Conventions = platformOf(E);
+  if (!Conventions)
+    return Conventions.takeError();
   Type *Word = Type::getInt32Ty(M.getContext());
   const SmallVector<Type *> Words(P.Functions[0].Blocks[0].Params.size(), Word);
   llvm::Function *Body = llvm::Function::Create(
@@ -36,7 +40,7 @@ Expected<llvm::Function *> emitBody(Module &M, MaskedEntry &E) {
       P.Functions[0].Name, M);
   Body->setDSOLocal(true);
   Body->setDoesNotThrow();
-  Expected<ThumbCode> Code = emitThumb(P);
+  Expected<ThumbCode> Code = emitThumb(P, *Conventions);
   if (!Code)
     return Code.takeError();
   M.appendModuleInlineAsm(Code->Assembly);
@@ -74,9 +78,7 @@ llvm::Function *declare(Module &M, const Entry &E) {
   F->setAttributes(AttributeList::get(
       Context, {}, E.SecretResult ? AttributeSet() : Given.getRetAttrs(),
       Attributes));
-  for (StringRef Name : {"target-cpu", "target-features", "use-soft-float"})
-    if (Source.hasFnAttribute(Name))
-      F->addFnAttr(Source.getFnAttribute(Name));
+  copyConventions(*F, Source);
   F->addFnAttr(Attribute::NoInline);
   F->setDoesNotThrow();
   F->setUWTableKind(Source.getUWTableKind());
@@ -105,6 +107,27 @@ void appendWords(IRBuilder<> &IR, const DataLayout &DL, Value *V,
         IR.getInt32Ty(), IR.CreateConstGEP1_32(IR.getInt32Ty(), Slot, I)));
 }
 
+/// The masked code reaches each share by a signed word. On a 64-bit machine
+/// the shares could lie further apart than that, so the call traps.
+Value *strideAsWord(IRBuilder<> &IR, Value *Stride, unsigned Order) {
+  Type *T = Stride->getType();
+  if (Order && T->getIntegerBitWidth() > 32) {
+    llvm::Function *F = IR.GetInsertBlock()->getParent();
+    BasicBlock *Far = BasicBlock::Create(IR.getContext(), "", F);
+    BasicBlock *Near = BasicBlock::Create(IR.getContext(), "", F);
+    const uint64_t Most = INT32_MAX / Order;
+    IR.CreateCondBr(
+        IR.CreateICmpULE(IR.CreateAdd(Stride, ConstantInt::get(T, Most)),
+                         ConstantInt::get(T, 2 * Most)),
+        Near, Far);
+    IR.SetInsertPoint(Far);
+    IR.CreateIntrinsic(IR.getVoidTy(), Intrinsic::trap, ArrayRef<Value *>());
+    IR.CreateUnreachable();
+    IR.SetInsertPoint(Near);
+  }
+  return IR.CreateTrunc(Stride, IR.getInt32Ty());
+}
+
 void defineWrapper(llvm::Function &F, llvm::Function &Body,
                    const MaskedEntry &E) {
   const DataLayout &DL = F.getParent()->getDataLayout();
@@ -118,7 +141,7 @@ void defineWrapper(llvm::Function &F, llvm::Function &Body,
     else if (P.isPassed())
       Words.push_back(Take());
     if (P.What == Parameter::Secret)
-      Words.push_back(IR.CreateTrunc(Take(), IR.getInt32Ty()));
+      Words.push_back(strideAsWord(IR, Take(), E.Code.Options.Order));
   }
   Type *ResultType = F.getReturnType();
   Value *Place = E.ResultInMemory ? IR.CreateAlloca(ResultType) : nullptr;
@@ -138,13 +161,6 @@ void defineWrapper(llvm::Function &F, llvm::Function &Body,
   else
     IR.CreateRet(ResultType->isPointerTy() ? IR.CreateIntToPtr(Call, ResultType)
                                            : IR.CreateTrunc(Call, ResultType));
-}
-
-bool passesFloatsInFpu(const llvm::Function &F) {
-  if (F.getCallingConv() != CallingConv::C)
-    return F.getCallingConv() == CallingConv::ARM_AAPCS_VFP;
-  const Triple Target(F.getParent()->getTargetTriple());
-  return Target.getEnvironmentName().ends_with("eabihf");
 }
 
 /// The signature, with what a tool needs to call F as the AAPCS says.
@@ -178,18 +194,9 @@ Signature withPassing(Signature Interface, const llvm::Function &F) {
 Expected<llvm::Function *> defineEntryOnShares(Module &M, MaskedEntry &E) {
   const std::string &Symbol = E.Code.Interface.Symbol;
   llvm::Function *F = declare(M, *E.Source);
-  const GlobalValue *Known = M.getNamedValue(Symbol);
-  const auto *Declared = dyn_cast_or_null<llvm::Function>(Known);
-  const std::string Name = "MASK_ENTRY(" + E.Source->Name + ")";
-  std::string Clash;
-  if (Known && (!Declared || !Declared->isDeclaration()))
-    Clash = Name + " is defined twice; give each entry a name of its own";
-  else if (Declared && !Declared->isVarArg() &&
-           Declared->arg_size() != F->arg_size())
-    Clash = Name + " is declared with other parameters; each secret takes a "
-                   "pointer and a stride, and a secret result comes first";
+  Error Problem = checkCallable(*F, *E.Source);
   Expected<llvm::Function *> Body =
-      Clash.empty() ? emitBody(M, E) : make_error<MaskError>(0, Clash);
+      Problem ? std::move(Problem) : emitBody(M, E);
   if (!Body) {
     F->eraseFromParent();
     return Body.takeError();

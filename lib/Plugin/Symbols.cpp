@@ -75,6 +75,7 @@ void defineSharedGlobals(Module &M, const Marks &Found) {
 }
 
 void bindSymbols(Module &M, const Marks &Found, MaskedEntry &E) {
+  const std::string Suffix = ".masked" + uniqueSuffix(M);
   for (auto [Global, Named] : zip(E.Symbols, E.Code.Symbols)) {
     // The name of a secret global is already that of its shares.
     const bool IsShares =
@@ -88,12 +89,15 @@ void bindSymbols(Module &M, const Marks &Found, MaskedEntry &E) {
     if (E.Code.Machine.Thumb2 && !Used->isDeclaration()) {
       // LTO renames locals that clash, but not their uses in assembly.
       if (Used->hasLocalLinkage() && !IsShares &&
-          !Used->getName().contains(".masked.")) {
+          !Used->getName().contains(Suffix)) {
         Used->setLinkage(GlobalValue::InternalLinkage);
-        Used->setName(Used->getName().ltrim('.') + ".masked" + uniqueSuffix(M));
+        Used->setName(Used->getName().ltrim('.') + Suffix);
       }
       appendToCompilerUsed(M, {Used});
     }
+    // Only a declaration that stays in the IR tells the linker that it is weak.
+    if (E.Code.Machine.Thumb2 && Used->hasExternalWeakLinkage())
+      appendToCompilerUsed(M, {Used});
     Named.Name = Used->getName();
   }
   if (llvm::Function *Random = M.getFunction("mask_random");

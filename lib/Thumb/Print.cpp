@@ -88,6 +88,23 @@ void Printer::constant(Reg R, uint32_t Imm) {
     line("movt {0}, #{1}", name(R), Imm >> 16);
 }
 
+void Printer::address(Reg R, llvm::StringRef Symbol) {
+  const auto Found = Conventions.Symbols.find(Symbol);
+  const Addressing How =
+      Found == Conventions.Symbols.end() ? Conventions.Tables : Found->second;
+  std::string Offset = quoted(Symbol);
+  if (How == Addressing::FromPc)
+    Offset = "(" + Offset + "-(2f+4))";
+  else if (How == Addressing::FromR9)
+    Offset += "(sbrel)";
+  line("movw {0}, #:lower16:{1}", name(R), Offset);
+  line("movt {0}, #:upper16:{1}", name(R), Offset);
+  if (How == Addressing::FromPc)
+    OS << "2:\n";
+  if (How != Addressing::Absolute)
+    line("add {0}, {1}", name(R), How == Addressing::FromPc ? "pc" : "r9");
+}
+
 /// Imm is signed.
 void Printer::addTo(Reg Dst, Reg Base, uint32_t Imm) {
   bool Down = int32_t(Imm) < 0;
@@ -205,8 +222,7 @@ void Printer::instruction(const MInst &I) {
   case Opc::Constant:
     return constant(I.RDst, I.Imm);
   case Opc::Address:
-    line("movw {0}, #:lower16:{1}", Dst, quoted(F->Symbols[I.Imm]));
-    return line("movt {0}, #:upper16:{1}", Dst, quoted(F->Symbols[I.Imm]));
+    return address(I.RDst, F->Symbols[I.Imm]);
   case Opc::FrameAddress:
     return addTo(I.RDst, SP, I.Imm);
   case Opc::Load:

@@ -13,7 +13,8 @@ namespace maskpass::thumb {
 /// between instructions, so the 16-bit forms that set them can be used.
 class Printer {
 public:
-  Printer(const Program &P, RegSet Usable, std::string &Text);
+  Printer(const Program &P, const Platform &Conventions, RegSet Usable,
+          std::string &Text);
 
   void function(const MFunction &Function);
   void table(unsigned Index);
@@ -36,6 +37,7 @@ private:
   void dataProcessing(MInst I, bool SetFlags = false);
   void move(const MInst &I);
   void constant(Reg R, uint32_t Imm);
+  void address(Reg R, llvm::StringRef Symbol);
   void addTo(Reg Dst, Reg Base, uint32_t Imm);
   Cond compare(const MInst &I);
   void access(const MInst &I);
@@ -53,6 +55,7 @@ private:
   void epilogue(bool HasResult);
 
   const Program &P;
+  const Platform &Conventions;
   RegSet Usable;
   llvm::raw_string_ostream OS;
   const MFunction *F = nullptr;

@@ -12,8 +12,9 @@ using namespace maskpass::thumb;
 constexpr Reg PC = 15;
 constexpr RegSet HighSaved = 0x0f00;
 
-Printer::Printer(const Program &P, RegSet Usable, std::string &Text)
-    : P(P), Usable(Usable), OS(Text) {
+Printer::Printer(const Program &P, const Platform &Conventions, RegSet Usable,
+                 std::string &Text)
+    : P(P), Conventions(Conventions), Usable(Usable), OS(Text) {
   line(".syntax unified");
   line(".thumb");
   line(".cfi_sections .debug_frame");

@@ -33,10 +33,13 @@ static llvm::Error checkName(llvm::StringRef Name) {
              "characters");
 }
 
-static RegSet usableRegisters(const Target &Machine) {
+static RegSet usableRegisters(const Target &Machine,
+                              const Platform &Conventions) {
   RegSet Usable = 0x1fff | regBit(LR);
-  if (Machine.ReservesR9)
+  if (Machine.ReservesR9 || Conventions.ReservesR9)
     Usable &= ~regBit(9);
+  if (Conventions.ReservesR11)
+    Usable &= ~regBit(11);
   if (Machine.KeepsFramePointer)
     Usable &= ~regBit(FramePointer);
   return Usable;
@@ -149,7 +152,8 @@ uint32_t Finisher::finish(llvm::StringRef Name) {
   return Depths[Name] = F.Stack.totalBytes() + F.Stack.Below;
 }
 
-llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P) {
+llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
+                                              const Platform &Conventions) {
   expandGadgets(P, [&](GadgetCall Call) { return hasRoutine(P, Call); });
   if (P.Options.RotateShares)
     for (Function &F : P.Functions)
@@ -158,12 +162,12 @@ llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P) {
   if (!All)
     return All.takeError();
 
-  RegSet Usable = usableRegisters(P.Machine);
+  RegSet Usable = usableRegisters(P.Machine, Conventions);
   Finisher Functions(P, *All, Usable);
   ThumbCode Code;
   Code.StackBytes = Functions.finish(P.Functions[0].Name);
 
-  Printer Out(P, Usable, Code.Assembly);
+  Printer Out(P, Conventions, Usable, Code.Assembly);
   std::set<std::string> Referenced;
   for (const MFunction &F : *All) {
     if (!Functions.isCalled(F.Name))

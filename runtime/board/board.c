@@ -53,7 +53,9 @@ __attribute__((naked)) static void call_triggered(void) {
           "mov r5, #1 << 28\n"
           "mov r7, #1 << 12\n"
           "mov r8, #0\n"
+#ifndef __ARM_RWPI
           "mov r9, #0\n"
+#endif
           "mov r10, #0\n"
           "mov r11, #0\n"
           "mov r12, #0\n"

@@ -5,6 +5,8 @@
 
 #include "maskpass/Program/Program.h"
 
+#include "llvm/ADT/StringMap.h"
+
 namespace maskpass {
 
 /// Where the code of each source position starts in one function.
@@ -28,7 +30,18 @@ struct ThumbCode {
   std::vector<FunctionLines> Lines;
 };
 
-llvm::Expected<ThumbCode> emitThumb(Program &P);
+enum class Addressing : uint8_t { Absolute, FromPc, FromR9 };
+
+/// What the code must keep to, beyond its Target.
+struct Platform {
+  bool ReservesR9 = false, ReservesR11 = false;
+  /// For each of Program::Symbols whose address is taken.
+  llvm::StringMap<Addressing> Symbols;
+  Addressing Tables = Addressing::Absolute;
+};
+
+llvm::Expected<ThumbCode> emitThumb(Program &P,
+                                    const Platform &Conventions = {});
 
 } // namespace maskpass
 

@@ -1,0 +1,221 @@
+//===- Platform.cpp - The conventions that flags add to the ABI -----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file LLVM honours these in the code that it compiles. Masked Thumb-2 code
+/// is not among that, so it has to be told.
+
+#include "Platform.h"
+
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/Analysis/ValueTracking.h"
+#include "llvm/IR/Instructions.h"
+#include "llvm/IR/Module.h"
+#include "llvm/TargetParser/Triple.h"
+
+using namespace llvm;
+
+namespace maskpass {
+namespace {
+
+SmallVector<StringRef> featuresOf(const llvm::Function &F) {
+  SmallVector<StringRef> Features;
+  F.getFnAttribute("target-features").getValueAsString().split(Features, ',');
+  return Features;
+}
+
+/// The IR does not show -fropi and -frwpi, so shares_impl.h leaves a comment.
+bool isCompiledWith(const Module &M, StringRef Flag) {
+  return StringRef(M.getModuleInlineAsm())
+      .contains(("@ maskpass: " + Flag).str());
+}
+
+bool isReadOnly(const GlobalValue &G) {
+  const GlobalObject *Object = G.getAliaseeObject();
+  const auto *Variable = dyn_cast_or_null<GlobalVariable>(Object);
+  return Variable ? Variable->isConstant()
+                  : isa_and_nonnull<llvm::Function>(Object);
+}
+
+Addressing addressingOf(const Module &M, bool ReadOnly) {
+  if (M.getPICLevel() != PICLevel::NotPIC)
+    return Addressing::FromPc;
+  if (ReadOnly)
+    return isCompiledWith(M, "-fropi") ? Addressing::FromPc
+                                       : Addressing::Absolute;
+  return isCompiledWith(M, "-frwpi") ? Addressing::FromR9
+                                     : Addressing::Absolute;
+}
+
+/// A relative address needs a symbol that moves with the program.
+Error checkRelative(const GlobalValue &G, LocId Loc) {
+  const std::string Start =
+      "position-independent masked code cannot take the address of '" +
+      G.getName().str() + "', ";
+  if (G.hasExternalWeakLinkage())
+    return make_error<MaskError>(
+        Loc, Start + "which may be undefined; pass it as a parameter");
+  if (G.getParent()->getPICLevel() != PICLevel::NotPIC &&
+      G.isDeclarationForLinker() && !G.isDSOLocal())
+    return make_error<MaskError>(
+        Loc, Start + "which needs the global offset table; declare it "
+                     "__attribute__((visibility(\"hidden\"))), or pass it as "
+                     "a parameter");
+  return Error::success();
+}
+
+bool holdsFloat(const Type *T) {
+  return T->isFloatingPointTy() || any_of(T->subtypes(), holdsFloat);
+}
+
+/// With the hard-float ABI but no FPU, LLVM passes floats in core registers,
+/// and still marks the object as passing them in the FPU.
+bool misplacesFloats(const llvm::Function &Source) {
+  const SmallVector<StringRef> Features = featuresOf(Source);
+  if (!is_contained(Features, "-fpregs") || is_contained(Features, "+mve"))
+    return false;
+  return any_of(*Source.getParent(), [](const llvm::Function &F) {
+    return !F.hasLocalLinkage() && !F.isIntrinsic() && !F.isVarArg() &&
+           passesFloatsInFpu(F) && holdsFloat(F.getFunctionType());
+  });
+}
+
+/// Whether a call that is compiled for one type works for the other.
+bool travelsAlike(Type *A, Type *B, const DataLayout &DL) {
+  auto Registers = [&](Type *T) {
+    return T->isVoidTy()
+               ? 0
+               : divideCeil(DL.getTypeStoreSize(T), DL.getPointerSize());
+  };
+  return Registers(A) == Registers(B) && holdsFloat(A) == holdsFloat(B);
+}
+
+bool matches(const llvm::Function &Declared, const llvm::Function &F) {
+  const DataLayout &DL = F.getParent()->getDataLayout();
+  if (Declared.getCallingConv() != F.getCallingConv() ||
+      !(Declared.getReturnType()->isVoidTy() ||
+        travelsAlike(Declared.getReturnType(), F.getReturnType(), DL)))
+    return false;
+  return Declared.isVarArg() ||
+         (Declared.arg_size() == F.arg_size() &&
+          all_of(zip(Declared.args(), F.args()), [&](const auto &Pair) {
+            const auto &[Given, Own] = Pair;
+            return travelsAlike(Given.getType(), Own.getType(), DL);
+          }));
+}
+
+/// The stack slot in which the prologue puts Arg; null if there is none.
+const llvm::Value *slotOf(const llvm::Argument &Arg) {
+  for (const User *U : Arg.users())
+    if (const auto *Store = dyn_cast<StoreInst>(U);
+        Store && Store->getValueOperand() == &Arg && !Arg.hasStructRetAttr())
+      return getUnderlyingObject(Store->getPointerOperand());
+  return nullptr;
+}
+
+/// x86-64 passes a small struct in two registers only if both are free. Clang
+/// has decided that for the source's parameters, but strides take more.
+bool splitsStruct(const Entry &E) {
+  if (Triple(E.Source->getParent()->getTargetTriple()).getArch() !=
+      Triple::x86_64)
+    return false;
+  constexpr unsigned Registers = 6;
+  unsigned Taken = E.SecretResult ? 2 : 0, Before = 0;
+  const llvm::Value *Last = nullptr;
+  for (const SourceParameter &P : E.Parameters) {
+    const llvm::Argument &Arg = *E.Source->getArg(P.Pieces[0].Argument);
+    const bool IsPublic = P.What == SourceParameter::Public;
+    const llvm::Value *Slot = IsPublic ? slotOf(Arg) : nullptr;
+    const bool Continues = Slot && Slot == Last;
+    if (!Continues)
+      Before = Taken;
+    Taken += !IsPublic ? 2 : !holdsFloat(Arg.getType()) && !Arg.hasByValAttr();
+    // Two words that both go to the stack lie there as the struct would.
+    if (Continues && Taken > std::max(Before, Registers) &&
+        (Before < Registers || Taken - Before < 2))
+      return true;
+    Last = Slot;
+  }
+  return false;
+}
+
+} // namespace
+
+Expected<Platform> platformOf(const MaskedEntry &E) {
+  const llvm::Function &Source = *E.Source->Source;
+  const Module &M = *Source.getParent();
+  Platform Result;
+  Result.ReservesR9 = isCompiledWith(M, "-frwpi");
+  for (StringRef Feature : featuresOf(Source)) {
+    Result.ReservesR11 |= Feature == "+aapcs-frame-chain";
+    if (Feature.consume_front("+reserve-") && Feature != "r9")
+      return make_error<MaskError>(
+          0, "masked code can leave r9 alone, but not " + Feature +
+                 "; compile it without -ffixed-" + Feature);
+  }
+  Result.Tables = addressingOf(M, true);
+  for (const Function &F : E.Code.Functions)
+    for (auto [I, Uses] : zip_equal(F.Values, countUses(F))) {
+      if (I.Code != Op::SymbolAddr || !Uses)
+        continue;
+      const std::string &Name = E.Code.Symbols[I.Imm].Name;
+      const GlobalValue *G = M.getNamedValue(Name);
+      if (!G)
+        return make_error<MaskError>(I.Loc, "internal error: the symbol '" +
+                                                Name + "' is lost");
+      const Addressing How = addressingOf(M, isReadOnly(*G));
+      if (How != Addressing::Absolute)
+        if (Error Problem = checkRelative(*G, I.Loc))
+          return Problem;
+      Result.Symbols[Name] = How;
+    }
+  return Result;
+}
+
+void copyConventions(llvm::Function &Wrapper, const llvm::Function &Source) {
+  for (StringRef Name : {"target-cpu", "target-features", "use-soft-float",
+                         "branch-target-enforcement"})
+    if (Source.hasFnAttribute(Name))
+      Wrapper.addFnAttr(Source.getFnAttribute(Name));
+  SmallVector<StringRef> Features = featuresOf(Source);
+  if (is_contained(Features, "+aapcs-frame-chain") ||
+      Source.getFnAttribute("frame-pointer").getValueAsString() == "reserved")
+    Wrapper.addFnAttr("frame-pointer", "reserved");
+  // The masked code has no landing pad for a call through a register.
+  if (Source.hasFnAttribute("branch-target-enforcement")) {
+    erase(Features, "+long-calls");
+    Wrapper.addFnAttr("target-features", join(Features, ","));
+  }
+}
+
+bool passesFloatsInFpu(const llvm::Function &F) {
+  if (F.getCallingConv() != CallingConv::C)
+    return F.getCallingConv() == CallingConv::ARM_AAPCS_VFP;
+  const Triple Target(F.getParent()->getTargetTriple());
+  return Target.getEnvironmentName().ends_with("eabihf");
+}
+
+Error checkCallable(const llvm::Function &OnShares, const Entry &E) {
+  const GlobalValue *Known =
+      OnShares.getParent()->getNamedValue(maskedName(E.Name, E.Options.Order));
+  const auto *Declared = dyn_cast_or_null<llvm::Function>(Known);
+  const std::string Name = "MASK_ENTRY(" + E.Name + ")";
+  if (Known && (!Declared || !Declared->isDeclaration()))
+    return make_error<MaskError>(
+        0, Name + " is defined twice; give each entry a name of its own");
+  if (Declared && !matches(*Declared, OnShares))
+    return make_error<MaskError>(
+        0, Name + " is declared with other parameters; each secret takes a "
+                  "pointer and a stride, a secret result comes first, and all "
+                  "else is as in the source");
+  if (misplacesFloats(*E.Source))
+    return make_error<MaskError>(
+        0, "this file passes floats in the FPU, but clang's flags give it "
+           "none; name it with -mfpu, such as -mfpu=fpv4-sp-d16");
+  if (splitsStruct(E))
+    return make_error<MaskError>(
+        0, "the strides of " + Name +
+               " leave too few registers for a struct that is passed by "
+               "value; pass that by pointer, or before the secrets");
+  return Error::success();
+}
+
+} // namespace maskpass

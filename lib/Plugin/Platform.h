@@ -1,0 +1,25 @@
+//===- Platform.h - The conventions that flags add to the ABI -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#ifndef MASKPASS_LIB_PLUGIN_PLATFORM_H
+#define MASKPASS_LIB_PLUGIN_PLATFORM_H
+
+#include "Plugin.h"
+
+#include "maskpass/Thumb/Thumb.h"
+
+namespace maskpass {
+
+/// What E's Thumb-2 code must keep to. Its symbols must be bound.
+llvm::Expected<Platform> platformOf(const MaskedEntry &E);
+
+/// Gives Wrapper the attributes of Source that callers rely on.
+void copyConventions(llvm::Function &Wrapper, const llvm::Function &Source);
+
+bool passesFloatsInFpu(const llvm::Function &F);
+
+/// Refuses an entry on shares that C code could not call rightly.
+llvm::Error checkCallable(const llvm::Function &OnShares, const Entry &E);
+
+} // namespace maskpass
+
+#endif
