@@ -8,6 +8,7 @@ add_library(MaskPass MODULE
   Pipeline.cpp
   Platform.cpp
   Registration.cpp
+  StackedStructs.cpp
   Symbols.cpp)
 target_link_libraries(MaskPass PRIVATE
   MaskPassFrontend MaskPassLegalize MaskPassManifest MaskPassPortable

@@ -194,18 +194,22 @@ Signature withPassing(Signature Interface, const llvm::Function &F) {
 Expected<llvm::Function *> defineEntryOnShares(Module &M, MaskedEntry &E) {
   const std::string &Symbol = E.Code.Interface.Symbol;
   llvm::Function *F = declare(M, *E.Source);
-  Error Problem = checkCallable(*F, *E.Source);
+  llvm::Function *Adapter = adaptStackedStructs(*F, *E.Source);
+  llvm::Function &Exported = Adapter ? *Adapter : *F;
+  Error Problem = checkCallable(Exported, *E.Source);
   Expected<llvm::Function *> Body =
       Problem ? std::move(Problem) : emitBody(M, E);
   if (!Body) {
+    if (Adapter)
+      Adapter->eraseFromParent();
     F->eraseFromParent();
     return Body.takeError();
   }
-  takeName(*F, Symbol);
+  takeName(Exported, Symbol);
   defineWrapper(*F, **Body, E);
   describeWrapper(*F, E);
   // Otherwise LTO specialises it, away from the signature that we record.
-  appendToCompilerUsed(M, {F});
+  appendToCompilerUsed(M, {&Exported});
   if (Triple(M.getTargetTriple()).isOSBinFormatELF())
     M.appendModuleInlineAsm(
         manifestAssembly(E.Code.Options, withPassing(E.Code.Interface, *F)));

@@ -6,8 +6,6 @@
 #include "Platform.h"
 
 #include "llvm/ADT/StringExtras.h"
-#include "llvm/Analysis/ValueTracking.h"
-#include "llvm/IR/Instructions.h"
 #include "llvm/IR/Module.h"
 #include "llvm/TargetParser/Triple.h"
 
@@ -102,41 +100,6 @@ bool matches(const llvm::Function &Declared, const llvm::Function &F) {
           }));
 }
 
-/// The stack slot in which the prologue puts Arg; null if there is none.
-const llvm::Value *slotOf(const llvm::Argument &Arg) {
-  for (const User *U : Arg.users())
-    if (const auto *Store = dyn_cast<StoreInst>(U);
-        Store && Store->getValueOperand() == &Arg && !Arg.hasStructRetAttr())
-      return getUnderlyingObject(Store->getPointerOperand());
-  return nullptr;
-}
-
-/// x86-64 passes a small struct in two registers only if both are free. Clang
-/// has decided that for the source's parameters, but strides take more.
-bool splitsStruct(const Entry &E) {
-  if (Triple(E.Source->getParent()->getTargetTriple()).getArch() !=
-      Triple::x86_64)
-    return false;
-  constexpr unsigned Registers = 6;
-  unsigned Taken = E.SecretResult ? 2 : 0, Before = 0;
-  const llvm::Value *Last = nullptr;
-  for (const SourceParameter &P : E.Parameters) {
-    const llvm::Argument &Arg = *E.Source->getArg(P.Pieces[0].Argument);
-    const bool IsPublic = P.What == SourceParameter::Public;
-    const llvm::Value *Slot = IsPublic ? slotOf(Arg) : nullptr;
-    const bool Continues = Slot && Slot == Last;
-    if (!Continues)
-      Before = Taken;
-    Taken += !IsPublic ? 2 : !holdsFloat(Arg.getType()) && !Arg.hasByValAttr();
-    // Two words that both go to the stack lie there as the struct would.
-    if (Continues && Taken > std::max(Before, Registers) &&
-        (Before < Registers || Taken - Before < 2))
-      return true;
-    Last = Slot;
-  }
-  return false;
-}
-
 } // namespace
 
 Expected<Platform> platformOf(const MaskedEntry &E) {
@@ -210,11 +173,6 @@ Error checkCallable(const llvm::Function &OnShares, const Entry &E) {
     return make_error<MaskError>(
         0, "this file passes floats in the FPU, but clang's flags give it "
            "none; name it with -mfpu, such as -mfpu=fpv4-sp-d16");
-  if (splitsStruct(E))
-    return make_error<MaskError>(
-        0, "the strides of " + Name +
-               " leave too few registers for a struct that is passed by "
-               "value; pass that by pointer, or before the secrets");
   return Error::success();
 }
 

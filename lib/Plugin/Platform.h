@@ -20,6 +20,11 @@ bool passesFloatsInFpu(const llvm::Function &F);
 /// Refuses an entry on shares that C code could not call rightly.
 llvm::Error checkCallable(const llvm::Function &OnShares, const Entry &E);
 
+/// If C callers pass a struct to the entry on shares in another way than to the
+/// source, a function for them that calls OnShares, which turns internal.
+/// Otherwise null (StackedStructs.cpp).
+llvm::Function *adaptStackedStructs(llvm::Function &OnShares, const Entry &E);
+
 } // namespace maskpass
 
 #endif

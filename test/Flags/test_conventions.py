@@ -124,7 +124,7 @@ def test_a_name_like_the_plugins_own_is_no_obstacle(folder):
         *s ^= masked(i);
       }
       uint32_t masked(unsigned i) {
-        const uint32_t table[200] = {TABLE};
+        uint32_t table[200] = {TABLE};
         return table[i];
       }"""
     folder.mask(M4, text.replace("TABLE", ", ".join(map(str, range(200)))))
@@ -190,15 +190,37 @@ x86_64 = pytest.mark.skipif(platform.machine() != "x86_64", reason="needs x86-64
 
 
 @x86_64
-def test_a_struct_that_strides_would_split_is_refused(folder):
-    text = """struct two { uint64_t a, b; };
-      MASKED void f(MASK_SECRET uint32_t *s, MASK_SECRET uint32_t *t, PUBLIC) {
-        *s ^= *t ^ (uint32_t)p.b;
-      }"""
-    for public in ("struct two p, int n", "int n, int m, struct two p"):
-        assert folder.mask("", text.replace("PUBLIC", public)) == ""
-    log = folder.mask("", text.replace("PUBLIC", "int n, struct two p"), fails=True)
-    assert "too few registers" in log
+@pytest.mark.parametrize(
+    ("fields", "numbers"),
+    [
+        ("uint64_t a, b", 0),
+        ("uint64_t a, b", 1),
+        ("int a, c, b", 2),
+        ("double a; int b", 2),
+    ],
+)
+def test_a_struct_arrives_wherever_the_strides_push_it(folder, fields, numbers):
+    public = "int, " * numbers + "struct two p, int last"
+    values = "0, " * numbers + "(struct two){.a = 1, .b = 2}, 3"
+    common = f"#include <maskpass/shares.h>\nstruct two {{ {fields}; }};\n"
+    folder.mask(
+        "-std=c2x",
+        f"""{common}MASKED int f(MASK_SECRET int *s, MASK_SECRET int *t, {public}) {{
+          *s ^= *t;
+          return 100 * (int)p.a + 10 * (int)p.b + last;
+        }}""",
+    )
+    (folder.path / "caller.c").write_text(
+        f"""{common}int f(int *, int *, {public});
+        int MASK_ENTRY(f)(int *, size_t, int *, size_t, {public});
+        uint32_t mask_random(void) {{ return 0; }}
+        int main(void) {{
+          int s[2] = {{0}}, t[2] = {{0}};
+          return f(s, t, {values}) != 123 || MASK_ENTRY(f)(s, 4, t, 4, {values}) != 123;
+        }}"""
+    )
+    folder.clang("", "caller.c", "masked.o")
+    folder.run("./a.out")
 
 
 @x86_64
