@@ -118,17 +118,11 @@ def test_a_weak_declaration_stays_weak(folder):
     assert "w outside" in folder.run("llvm-nm", "masked.o")
 
 
-def test_a_name_like_the_plugins_own_is_no_obstacle(folder):
-    text = """MASKED void f(MASK_SECRET uint32_t *s, unsigned i) {
-        extern uint32_t masked(unsigned);
-        *s ^= masked(i);
-      }
-      uint32_t masked(unsigned i) {
-        uint32_t table[200] = {TABLE};
-        return table[i];
-      }"""
-    folder.mask(M4, text.replace("TABLE", ", ".join(map(str, range(200)))))
-    assert "masked.table" not in folder.run("llvm-nm", "--undefined-only", "masked.o")
+def test_any_static_gets_a_name_that_lto_will_not_change(folder):
+    text = """static uint32_t count __asm__("a.masked.b");
+      MASKED void f(MASK_SECRET uint32_t *s) { *s ^= count++; }"""
+    folder.mask(M4, text)
+    assert " a.masked.b.masked." in folder.run("llvm-nm", "masked.o")
 
 
 def test_the_frame_chain_of_the_aapcs_keeps_r11(folder):
