@@ -68,7 +68,7 @@ def test_a_float_arrives_in_the_fpu(project, fpu):
     "flags",
     [
         "-march=armv7e-m+fp.dp -mfloat-abi=softfp",
-        "-march=armv7-m",
+        "-march=armv7-m -mcpu=cortex-m4",
         "-mcpu=cortex-m4+nofp",
         "-mcpu=cortex-m7+nofp.dp -mfloat-abi=hard",
         "-mcpu=cortex-m33+nodsp -mfloat-abi=hard -mcmse",

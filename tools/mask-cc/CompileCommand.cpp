@@ -113,8 +113,8 @@ Expected<CompileCommand> CompileCommand::parse(const Words &Command) {
     if (std::string Language; takeValue(F, "-x", Language)) {
       for (const std::string &Source : C.Sources)
         if (C.languageOf(Source) != Language)
-          return createStringError("'-x " + Language + "' follows '" + Source +
-                                   "'; put it before all the sources");
+          return createStringError("'-x " + Twine(Language) + "' follows '" +
+                                   Source + "'; put it before all the sources");
       C.Language = Language;
       continue;
     }

@@ -120,9 +120,9 @@ Error DialectCheck::check(const std::string &Source) {
   if (!DiffersFrom(1))
     return Error::success();
   // Take the flags away from the last one on, until the code changes.
-  size_t At = Gcc.size();
-  while (--At > 1 && !(dialectOf(Gcc[At]) && DiffersFrom(At))) {
-  }
+  size_t At = Gcc.size() - 1;
+  while (At > 1 && !(dialectOf(Gcc[At]) && DiffersFrom(At)))
+    --At;
   const Dialect Changed = dialectOf(Gcc[At]).value_or(Dialect());
   return createStringError(
       Source + ": '" + Gcc[At] + "' changes " + Changed.Changes +

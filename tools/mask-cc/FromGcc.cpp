@@ -211,6 +211,12 @@ static Expected<std::vector<Flag>> respelled(const CompileCommand &Command,
     return isForGccAlone(F) || (isArm(Defaults) && choosesFpu(F.front())) ||
            (dialectOf(F.front()) && !packingOf(F.front()));
   });
+  // Beside -march, gcc's -mcpu only tunes. Clang's would choose the core.
+  auto IsArch = [](StringRef Word) { return Word.starts_with("-march="); };
+  if (isArm(Defaults) && any_of(Gcc, IsArch))
+    erase_if(Flags, [](const Flag &F) {
+      return StringRef(F.front()).starts_with("-mcpu=");
+    });
   for (Flag &F : Flags) {
     StringRef Option = F.front();
     if (isArm(Defaults) && choosesCore(Option))
