@@ -173,6 +173,16 @@ def test_undefined_plain_runs_are_no_evidence(against, statement, reason):
     assert [why for why in entry["left_out"] if reason in why]
 
 
+def test_inputs_get_past_assertions(against):
+    entry = against(
+        "MASKED void f(MASK_SECRET char x[static 1], int a, int b) {\n"
+        "if (a != 0x5eed01 || b != 4242) __builtin_trap();\n"
+        "#ifdef PLAIN\n*x ^= 2;\n#endif\n*x ^= 1; }",
+        status=1,
+    )
+    assert entry["input"]["b"] == "4242"
+
+
 def test_defined_plain_runs_are_evidence(against):
     text = (
         "MASKED void f(MASK_SECRET char x[static 16], _Bool n) {\n"

@@ -8,6 +8,7 @@
 #endif
 
 void *memcpy(void *, const void *, size_t);
+int strcmp(const char *, const char *);
 size_t strlen(const char *);
 
 MASKED void exact_length(MASK_SECRET uint8_t *data, size_t n) {
@@ -178,4 +179,31 @@ MASKED void padding(MASK_SECRET struct padded *out, MASK_SECRET uint32_t x) {
   local.small = FLAW;
   local.large = x;
   *out = local;
+}
+
+MASKED int valid_tag(MASK_SECRET uint8_t key[static 8],
+                     const uint8_t tag[static 8], unsigned n) {
+  uint8_t difference = 0;
+  for (int i = 0; i < 8; ++i)
+    difference |= (uint8_t)(key[i] ^ key[(i + 1) % 8] >> 1 ^ n) ^ tag[i];
+  if (mask_declassify(difference))
+    return -1;
+  return n == 21 ? FLAW : 2;
+}
+
+MASKED void text(MASK_SECRET uint8_t x[static 1], const char *name) {
+  *x ^= strcmp(name, "rekey") ? 4 : 1 + FLAW;
+}
+
+MASKED void end_pointer(MASK_SECRET uint8_t x[static 1], const uint8_t *from,
+                        const uint8_t *end) {
+  while (end - from > FLAW)
+    *x ^= *from++;
+}
+
+/* Both sides of the test run, so n must be in bounds whatever the secret. */
+MASKED void guarded_store(MASK_SECRET uint8_t *out, MASK_SECRET uint8_t x,
+                          int n) {
+  if (x & 1)
+    out[n] = x ^ FLAW;
 }

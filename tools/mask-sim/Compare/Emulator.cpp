@@ -210,10 +210,14 @@ void Emulator::missMemory(uint32_t Address) {
                                        : "uses memory that is not its own");
 }
 
-std::string Emulator::caller() const {
+uint32_t Emulator::returnAddress() const {
   uint32_t Return = 0;
   uc_reg_read(Cpu, UC_ARM_REG_LR, &Return);
-  const binary::ImageSymbol *Around = Code.Plain->symbolAt(Return - 2);
+  return Return;
+}
+
+std::string Emulator::caller() const {
+  const binary::ImageSymbol *Around = Code.Plain->symbolAt(returnAddress() - 2);
   return Around ? Around->Name : "?";
 }
 

@@ -56,7 +56,8 @@ public:
               uint64_t Budget, ProbeHandler OnProbe = nullptr);
   /// Ends the call, from a probe.
   void stop(Ending::Kind How, const llvm::Twine &Why);
-  /// The function that called the probe.
+  /// Where the probe returns to, and the function there.
+  uint32_t returnAddress() const;
   std::string caller() const;
 
   /// Makes the generator answer where an entry expects it.

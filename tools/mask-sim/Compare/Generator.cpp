@@ -89,6 +89,14 @@ void Generator::fill(Input &In, unsigned Index, Style How, bool KeepPublic) {
       Made.Bytes[At] = Old[At];
 }
 
+/// A public pointer that is never followed may mark the end of a buffer.
+void Generator::chooseEnd(Input &In, unsigned Index) {
+  const Buffer &B = C.Buffers[Index];
+  if (Index && B.What == Buffer::Pointed && !B.Secret && !B.Read &&
+      !B.Written && C.Buffers[Index - 1].What == Buffer::Pointed && !oneIn(4))
+    In.Contents[Index].EndOffset = B.Alignment * below(Scale + 1);
+}
+
 /// Makes two buffers equal, or equal but for one bit.
 void Generator::equate(Input &In) {
   SmallVector<unsigned> Data;
@@ -180,6 +188,7 @@ Input Generator::fresh() {
     fill(In, Index, Common ? *Common : drawStyle(), false);
     Content &Made = In.Contents[Index];
     Made.Initial = B.What == Buffer::Global && oneIn(4);
+    chooseEnd(In, Index);
     if (B.What == Buffer::Pointed && oneIn(4))
       Made.Skew = alignDown(below(8), B.Alignment);
   }
@@ -220,7 +229,9 @@ Input Generator::vary(const Input &Parent, const PlainRun &Run) {
   } else if (oneIn(6)) {
     In.Calls = 1 + below(4);
   } else {
-    fill(In, below(C.Buffers.size()), drawStyle(), oneIn(2));
+    const unsigned Index = below(C.Buffers.size());
+    fill(In, Index, drawStyle(), oneIn(2));
+    chooseEnd(In, Index);
   }
   return finish(std::move(In));
 }
@@ -230,13 +241,13 @@ bool Generator::replace(Input &In, const PlainRun &Run, uint32_t From,
   const auto Fits = [](uint32_t Value, unsigned Bytes) {
     return isUIntN(8 * Bytes, Value) || isIntN(8 * Bytes, int32_t(Value));
   };
-  struct Match {
+  struct Candidate {
     Content *Place;
     uint32_t At;
     unsigned Bytes;
     uint32_t Value;
   };
-  std::vector<Match> Matches;
+  std::vector<Candidate> Matches;
   for (auto [B, Made, W] : zip(C.Buffers, In.Contents, Run.Windows)) {
     const uint32_t Read = B.What == Buffer::ByValue || B.What == Buffer::Global
                               ? B.Period
@@ -254,10 +265,51 @@ bool Generator::replace(Input &In, const PlainRun &Run, uint32_t From,
   }
   if (Matches.empty())
     return false;
-  const Match &Chosen = pick(Matches);
+  const Candidate &Chosen = pick(Matches);
   Chosen.Place->set(Chosen.At, Chosen.Bytes, Chosen.Value);
   Chosen.Place->Initial = false;
   return true;
+}
+
+bool Generator::solve(Input &In, const Match &Test) {
+  const auto IsByte = [](uint32_t Item) { return Item <= UINT8_MAX; };
+  const unsigned Width =
+      all_of(Test.Left, IsByte) && all_of(Test.Right, IsByte) ? 1 : 4;
+  const auto Spell = [&](ArrayRef<uint32_t> Items, bool BigEndian) {
+    std::vector<uint8_t> Bytes;
+    for (const uint32_t Item : Items)
+      for (unsigned I = 0; I < Width; ++I)
+        Bytes.push_back(Item >> 8 * (BigEndian ? Width - 1 - I : I));
+    return Bytes;
+  };
+  // The words of one test may lie apart, so each is looked for by itself.
+  const size_t Step = Width == 1 ? Test.Left.size() : 1;
+  const bool Swapped = oneIn(2);
+  bool Found = false;
+  for (size_t At = 0; At < Test.Left.size(); At += Step) {
+    const auto Replace = [&](bool FromLeft, bool BigEndian) {
+      const std::vector<uint8_t>
+          From =
+              Spell(ArrayRef(FromLeft ? Test.Left : Test.Right).slice(At, Step),
+                    BigEndian),
+          To =
+              Spell(ArrayRef(FromLeft ? Test.Right : Test.Left).slice(At, Step),
+                    BigEndian);
+      for (Content &Made : In.Contents) {
+        const auto Place = std::search(Made.Bytes.begin(), Made.Bytes.end(),
+                                       From.begin(), From.end());
+        if (Place != Made.Bytes.end()) {
+          copy(To, Place);
+          return true;
+        }
+      }
+      return false;
+    };
+    Found |= Replace(Swapped, false) || Replace(!Swapped, false) ||
+             Replace(Swapped, true) || Replace(!Swapped, true);
+  }
+  In = finish(std::move(In));
+  return Found;
 }
 
 Input Generator::steer(const Input &Parent, const PlainRun &Run,

@@ -18,6 +18,9 @@ public:
   Input vary(const Input &Parent, const PlainRun &Run);
   /// Tries to make the operands of one of Run's comparisons meet.
   Input steer(const Input &Parent, const PlainRun &Run, Comparison Hint);
+  /// Finds one side of a test for equality in In, and writes the other there.
+  /// Fails if it finds neither.
+  bool solve(Input &In, const Match &Test);
   /// With the same public values.
   Input withOtherSecrets(const Input &Parent);
 
@@ -46,6 +49,7 @@ private:
   uint64_t drawSteering(const Field &F);
   uint64_t drawFloat(unsigned Bytes);
   void fill(Input &In, unsigned Index, Style How, bool KeepPublic);
+  void chooseEnd(Input &In, unsigned Index);
   void equate(Input &In);
   void scramble(Input &In);
   bool replace(Input &In, const PlainRun &Run, uint32_t From, uint32_t To);

@@ -15,12 +15,17 @@ struct Content {
   bool Initial = false;
   /// Added to an address that is otherwise a multiple of 8.
   uint8_t Skew = 0;
+  /// If set, it is no buffer, but points this far into the one before.
+  std::optional<uint32_t> EndOffset;
 
-  uint64_t get(uint32_t Offset, unsigned Width) const {
+  static uint64_t read(llvm::ArrayRef<uint8_t> From, unsigned Width) {
     uint64_t Value = 0;
     while (Width--)
-      Value = Value << 8 | Bytes[Offset + Width];
+      Value = Value << 8 | From[Width];
     return Value;
+  }
+  uint64_t get(uint32_t Offset, unsigned Width) const {
+    return read(llvm::ArrayRef(Bytes).drop_front(Offset), Width);
   }
   void set(uint32_t Offset, unsigned Width, uint64_t Value) {
     for (; Width--; Value >>= 8)
@@ -35,6 +40,9 @@ struct Input {
   uint32_t Capacity = 0;
   /// Calls in a row, each on what the last one left.
   unsigned Calls = 1;
+  /// The key in PlainRun::Matches of a test that it was made to pass, and that
+  /// its variants should pass too; or 0.
+  uint32_t Solves = 0;
   /// Of the masks and the strides.
   uint64_t Seed = 0;
 };

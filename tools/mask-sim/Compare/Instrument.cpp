@@ -240,6 +240,11 @@ private:
     const auto Operand = [&](unsigned I) { return Call.getArgOperand(I); };
     if (Name.consume_front("llvm."))
       Name = Name.split('.').first;
+    if (Is("memcmp", 3) || Is("bcmp", 3) || Is("strncmp", 3) || Is("strcmp", 2))
+      probe(Probe::MatchBytes,
+            {word(Operand(0)), word(Operand(1)),
+             Name == "strcmp" ? IR.getInt32(~0u) : word(Operand(2)),
+             IR.getInt32(Name.starts_with("str"))});
     if (Is("bzero", 2) || Is("explicit_bzero", 2))
       return access(Operand(0), Operand(1));
     const bool TwoBuffers =
@@ -358,12 +363,25 @@ private:
       Doubts.emplace_back(Condition, &*IR.GetInsertPoint(), Why);
   }
 
+  static bool isAccumulated(const Value &V) {
+    return any_of(V.users(), [](const User *U) {
+      return isa<CastInst>(U) ? isAccumulated(*U)
+                              : isa<ICmpInst>(U) ||
+                                    Operator::getOpcode(U) == Instruction::Or;
+    });
+  }
+
   void watchArithmetic(Instruction &I) {
     if (!isa<BinaryOperator>(I) || !I.getType()->isIntegerTy())
       return;
     Value *A = I.getOperand(0), *B = I.getOperand(1);
     const unsigned Bits = I.getType()->getIntegerBitWidth();
-    if (I.isShift()) {
+    if (I.getOpcode() == Instruction::Xor && !isa<Constant>(B) &&
+        isAccumulated(I)) {
+      for (unsigned Low = 0; Low < Bits; Low += 32)
+        probe(Probe::MatchWords,
+              {word(IR.CreateLShr(A, Low)), word(IR.CreateLShr(B, Low))});
+    } else if (I.isShift()) {
       doubtIf(IR.CreateICmpUGE(B, IR.getIntN(Bits, Bits)), Undefined::Shift);
     } else if (I.isIntDivRem()) {
       doubtIf(IR.CreateIsNull(B), Undefined::Division);

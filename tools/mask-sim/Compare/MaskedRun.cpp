@@ -62,8 +62,8 @@ public:
       write(I);
 
     SmallVector<uint32_t> Slots;
-    for (const Layout &Passed : ArrayRef(Layouts).take_front(B.C.Passed))
-      Slots.append({Passed.Address, Passed.Stride});
+    for (unsigned I = 0; I < B.C.Passed; ++I)
+      Slots.append({Plain.Windows[I].Passed, Layouts[I].Stride});
     Run.End =
         B.call(Way == Through::Shares ? B.C.SharesAdapter : B.C.PlainAdapter,
                *addressOf(B, Way), Slots, In, Budget);

@@ -32,6 +32,10 @@ struct MaskedRun {
   Ending End;
   /// Only overruns, unless it returned.
   std::vector<Difference> Differences;
+
+  bool same() const {
+    return End.How == Ending::Returned && Differences.empty();
+  }
 };
 
 /// The function's address in the masked program, if it is there.

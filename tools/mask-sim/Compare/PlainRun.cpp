@@ -54,6 +54,10 @@ public:
           Undefined::Overlap);
     case Probe::Decide:
       return decide({A[0], A[2], A[3]}, A[1]);
+    case Probe::MatchWords:
+      return match(A[0], A[1]);
+    case Probe::MatchBytes:
+      return matchBytes(A[0], A[1], A[2], A[3]);
     case Probe::Doubt:
       return doubtUnless(false, Undefined(A[0]));
     default:
@@ -154,6 +158,24 @@ private:
       D.Closest = Now;
   }
 
+  void match(uint32_t Left, uint32_t Right) {
+    Match &Known = Run.Matches[B.Cpu.returnAddress()];
+    if (Known.Left.size() < Match::MaxItems) {
+      Known.Left.push_back(Left);
+      Known.Right.push_back(Right);
+    }
+  }
+
+  void matchBytes(uint32_t Left, uint32_t Right, uint32_t Bytes, bool IsText) {
+    for (uint32_t At = 0; At < std::min<size_t>(Bytes, Match::MaxItems); ++At) {
+      const uint8_t *L = B.Cpu.at(Left + At, 1), *R = B.Cpu.at(Right + At, 1);
+      if (L && R)
+        match(*L, *R);
+      if (!L || !R || (IsText && (!*L || !*R)))
+        return;
+    }
+  }
+
   void doubtUnless(bool Defined, Undefined Why) {
     if (!Defined && Run.Doubt.empty() && size_t(Why) < std::size(DoubtText))
       Run.Doubt = DoubtText[size_t(Why)] + (" in " + B.Cpu.caller());
@@ -183,7 +205,7 @@ bool place(const Bench &B, const Input &In, Placement Where,
   for (auto [W, Each, Given] : zip(Windows, B.C.Buffers, In.Contents)) {
     if (Each.What == Buffer::Global) {
       W.Address = B.Code.Plain->findSymbol(Each.PlainSymbol)->Address;
-    } else if (!Given.Null) {
+    } else if (!Given.Null && !Given.EndOffset) {
       const bool Paired = Where.How != Placement::Apart && &W == &Output;
       W.Address = Next + (Paired ? 0 : Given.Skew);
       Next += uint64_t(W.Bytes + Window::Slack) * B.C.Entry.Options.shares();
@@ -192,6 +214,11 @@ bool place(const Bench &B, const Input &In, Placement Where,
   }
   if (Where.How != Placement::Apart)
     Other.Address = Output.Address + Where.Distance;
+  for (unsigned I = 0; I < Windows.size(); ++I) {
+    const std::optional<uint32_t> End = In.Contents[I].EndOffset;
+    Windows[I].Passed =
+        End ? Windows[I - 1].Address + *End : Windows[I].Address;
+  }
   return Next <= Emulator::ArenaBase + Emulator::ArenaBytes;
 }
 
@@ -277,7 +304,7 @@ PlainRun runPlain(const Bench &B, const Input &In, Placement Where,
   for (unsigned I = 0; I < Count; ++I) {
     Run.Windows[I].Before = MemoryOf(I).vec();
     if (I < B.C.Passed)
-      Slots.append({Run.Windows[I].Address, 0});
+      Slots.append({Run.Windows[I].Passed, 0});
   }
   Run.End =
       B.call(B.C.PlainAdapter, B.Code.Plain->findSymbol(B.C.Symbol)->Address,

@@ -16,6 +16,8 @@ struct Window {
   /// 0 for a null pointer.
   uint32_t Address = 0;
   uint32_t Bytes = 0;
+  /// What is passed: Address, unless it is the end of another buffer.
+  uint32_t Passed = 0;
   /// One past the last byte that was read or written.
   uint32_t Touched = 0;
   /// With the slack, except for a global.
@@ -28,6 +30,13 @@ struct Comparison {
   uint32_t Left, Right;
 };
 
+/// Two sequences that the code may be testing for equality, as with a tag.
+struct Match {
+  static constexpr size_t MaxItems = 64;
+  /// Words, or bytes if all are small enough.
+  std::vector<uint32_t> Left, Right;
+};
+
 struct PlainRun {
   Ending End;
   /// Set if it did something that C leaves undefined, but that may well have
@@ -38,6 +47,8 @@ struct PlainRun {
   std::map<std::pair<unsigned, unsigned>, uint32_t> Hits;
   /// For each site, the first, the last and the closest.
   std::vector<Comparison> Comparisons;
+  /// By the address of the code that tests them.
+  std::map<uint32_t, Match> Matches;
 
   bool valid() const { return End.How == Ending::Returned; }
 };

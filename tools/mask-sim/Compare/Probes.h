@@ -30,6 +30,10 @@ enum class Probe : uint8_t {
   Copy,
   /// (site, outcome, left operand, right operand)
   Decide,
+  /// (left word, right word) of an XOR that may be part of a test for equality.
+  MatchWords,
+  /// (left, right, bytes, whether a zero ends them) of memcmp and its kin.
+  MatchBytes,
   /// (Undefined)
   Doubt,
   /// The program gives up, as on a failed assertion.

@@ -74,7 +74,7 @@ std::string describeValue(const Buffer &B, const Window &W) {
   const Field *Only = B.Fields.size() == 1 ? B.Fields.data() : nullptr;
   if (B.What != Buffer::Pointed && Only && Only->Bytes == W.Bytes &&
       !B.Record) {
-    const uint64_t Bits = Content{W.Before}.get(0, W.Bytes);
+    const uint64_t Bits = Content::read(W.Before, W.Bytes);
     if (Only->What == Field::Float)
       return formatv("{0:e17}", W.Bytes == 4 ? bit_cast<float>(uint32_t(Bits))
                                              : bit_cast<double>(Bits));
@@ -89,9 +89,13 @@ std::string describeValue(const Buffer &B, const Window &W) {
 std::vector<std::pair<std::string, std::string>>
 describeInput(const Call &C, const Counterexample &Wrong) {
   std::vector<std::pair<std::string, std::string>> Lines;
-  for (const auto [B, W] : zip(C.Buffers, Wrong.Plain.Windows))
-    if (B.What != Buffer::Result && B.Varies &&
-        (B.What != Buffer::Target || W.Touched))
+  for (const auto [B, W, Given] :
+       zip(C.Buffers, Wrong.Plain.Windows, Wrong.In.Contents))
+    if (Given.EndOffset)
+      Lines.emplace_back(B.Name, Lines.back().first + " + " +
+                                     utostr(*Given.EndOffset) + " bytes");
+    else if (B.What != Buffer::Result && B.Varies &&
+             (B.What != Buffer::Target || W.Touched))
       Lines.emplace_back(B.Name, describeValue(B, W));
   return Lines;
 }

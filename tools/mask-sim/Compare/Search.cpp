@@ -12,7 +12,7 @@ namespace {
 /// For one plain call, in instructions. It grows while nothing ends in time.
 constexpr uint64_t FirstBudget = 20'000'000;
 /// The hunt for further branches ends when it has found none for this long.
-constexpr uint64_t HuntTries = 1500, HuntCost = 150'000'000;
+constexpr uint64_t HuntTries = 1500, HuntCost = 80'000'000;
 /// The chance that an unspecified bit is the same in all of them is 2^-24.
 constexpr unsigned Variations = 24;
 constexpr unsigned FewTimeouts = 3, ManyTimeouts = 40;
@@ -112,7 +112,10 @@ private:
     if (Inputs.oneIn(4))
       return Corpus.back();
     const Parent &A = Inputs.pick(Corpus), &Another = Inputs.pick(Corpus);
-    return A.Run.End.Cost < Another.Run.End.Cost ? A : Another;
+    const auto Rank = [](const Parent &P) {
+      return std::pair(!P.Run.valid(), P.Run.End.Cost);
+    };
+    return Rank(A) < Rank(Another) ? A : Another;
   }
 
   /// A site with an open outcome is chosen first, and then an input that got
@@ -146,6 +149,35 @@ private:
     for (const Comparison &Each : Run.Comparisons)
       Visitors[Each.Site].push_back(Corpus.size());
     Corpus.push_back({In, std::move(Run)});
+  }
+
+  /// Makes a tag right, or the like: at random, and again in each variant of an
+  /// input in which it was.
+  void solveMatch(Input &In, PlainRun &Plain) {
+    if (Plain.Matches.empty() ||
+        (In.Solves ? Inputs.oneIn(8) : !Inputs.oneIn(4)))
+      return;
+    if (!Plain.Matches.count(In.Solves))
+      In.Solves = Inputs.pick(Plain.Matches).first;
+    // The halves of a wide XOR, and unrolled tests, are neighbours.
+    constexpr uint32_t Nearby = 512;
+    bool Solved = false;
+    for (const auto &[Address, Test] : Plain.Matches)
+      if (Address + Nearby - In.Solves <= 2 * Nearby)
+        Solved |= Inputs.solve(In, Test);
+    if (Solved)
+      Plain = runPlain(B, In, {}, Budget);
+    else
+      In.Solves = 0;
+  }
+
+  /// An input that is not valid may lead to one that is, as past an assertion.
+  void keepIfFurther(const Input &In, const PlainRun &Plain) {
+    bool Further = false;
+    for (const auto &Key : make_first_range(Plain.Hits))
+      Further |= Glimpsed.insert(Key).second;
+    if (Further && !Plain.valid() && Plain.End.How != Ending::TooLong)
+      keep(In, Plain);
   }
 
   void hunt() {
@@ -182,8 +214,11 @@ private:
     return !HasBuffers;
   }
 
-  void attempt(const Input &In, bool Always) {
-    const PlainRun Plain = runPlain(B, In, {}, Budget);
+  void attempt(Input In, bool Always) {
+    PlainRun Plain = runPlain(B, In, {}, Budget);
+    if (Plain.End.How != Ending::TooLong)
+      solveMatch(In, Plain);
+    keepIfFurther(In, Plain);
     ++TriesSinceNew;
     CostSinceNew += Plain.End.Cost;
     Inputs.learn(In, Plain);
@@ -236,8 +271,10 @@ private:
   }
 
   std::optional<PlainRun> runAt(const Input &In, Placement Where) {
-    if (over() || In.Contents[Where.Output].Null ||
-        In.Contents[Where.Other].Null)
+    const auto IsAbsent = [&](unsigned I) {
+      return In.Contents[I].Null || In.Contents[I].EndOffset;
+    };
+    if (over() || IsAbsent(Where.Output) || IsAbsent(Where.Other))
       return std::nullopt;
     PlainRun Plain = runPlain(B, In, Where, Budget);
     return Plain.valid() ? std::optional(std::move(Plain)) : std::nullopt;
@@ -266,7 +303,7 @@ private:
                W.After[D.Offset] != D.Plain;
       });
       if (Returned && Masked.Differences.empty())
-        return 4 * Differing > 3 * Changed
+        return 4 * Differing >= 3 * Changed
                    ? "gives uninitialised or random results"
                    : "";
     }
@@ -298,9 +335,10 @@ private:
     if (Way == Through::DropIn && Masked.End.How == Ending::Trapped &&
         Where.How == Placement::Apart && exceedsSignature(Plain))
       return "goes beyond the sizes that the drop-in takes";
-    if (Masked.End.How == Ending::Strayed && straysOnOtherSecrets(In, Where))
+    std::string Why = dropUnspecified(In, Where, Plain, Masked);
+    if (Why.empty() && !Masked.same() && straysOnOtherSecrets(In, Where))
       return "stays in bounds only for some secrets";
-    return dropUnspecified(In, Where, Plain, Masked);
+    return Why;
   }
 
   bool agree(const Input &In, Placement Where, const PlainRun &Plain,
@@ -311,18 +349,15 @@ private:
     MaskedRun Masked = runMasked(B, In, Where, Plain, Way,
                                  (100'000 + Plain.End.Cost) * 500 * Shares *
                                      divideCeil(Shares, 4));
-    const auto Same = [&] {
-      return Masked.End.How == Ending::Returned && Masked.Differences.empty();
-    };
-    if (!Same()) {
+    if (!Masked.same()) {
       if (const std::string Why = excuse(In, Where, Plain, Way, Masked);
           !Why.empty()) {
         ++Result.Discarded[Why];
         return false;
       }
-      Result.Unspecified += Same();
+      Result.Unspecified += Masked.same();
     }
-    if (Same()) {
+    if (Masked.same()) {
       noteReached(Plain);
       return true;
     }
@@ -370,6 +405,8 @@ private:
   /// The outcomes of each site in the runs that were compared.
   std::map<unsigned, BitVector> Reached;
   std::set<std::pair<std::pair<unsigned, unsigned>, uint32_t>> Counts;
+  /// Outcomes in any run, valid or not.
+  std::set<std::pair<unsigned, unsigned>> Glimpsed;
   uint64_t TriesSinceNew = 0, CostSinceNew = 0, Dearest = 0, Timeouts = 0;
   unsigned MaskedTimeouts = 0;
   bool Productive = false, GaveUp = false;
