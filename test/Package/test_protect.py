@@ -186,6 +186,21 @@ def test_comparison_says_that_the_simulator_is_missing(project, prefix, tmp_path
     assert "--compare needs mask-sim" in log
 
 
+def test_a_subproject_builds_the_simulator_only_if_asked(project, root, build):
+    def configure(*options, fails=False):
+        return project.configure(
+            PROTECT.format("COMPARE"),
+            f"-DMASKPASS_LLVM_CONFIG={build / 'llvm-bin' / 'llvm-config'}",
+            *options,
+            find=f'add_subdirectory("{root}" maskpass)',
+            fails=fails,
+        )
+
+    assert "COMPARE needs mask-sim" in configure(fails=True)
+    configure("-DMASKPASS_BUILD_SIM=ON")
+    assert "mask-verify mask-sim" in (project.binary / "build.ninja").read_text()
+
+
 @pytest.mark.parametrize("toolchain", ["cortex-m4-clang", "cortex-m4-gcc"])
 def test_a_marked_file_that_is_not_protected_does_not_build(project, toolchain):
     project.configure(

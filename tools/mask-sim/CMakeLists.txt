@@ -16,7 +16,8 @@ maskpass_add_tool(mask-sim
   Recorder.cpp Reduction.cpp Tracing.cpp Tuples.cpp UnicornEngine.cpp Welch.cpp main.cpp
   Compare/Adapters.cpp Compare/Compare.cpp Compare/Describe.cpp Compare/Emulator.cpp
   Compare/Generator.cpp Compare/Instrument.cpp Compare/MaskedRun.cpp Compare/PlainRun.cpp
-  Compare/Programs.cpp Compare/Report.cpp Compare/Search.cpp Compare/Types.cpp
+  Compare/Programs.cpp Compare/Report.cpp Compare/Search.cpp Compare/TagWiring.cpp
+  Compare/Types.cpp
   DEPENDS MaskPassBinary MaskPassManifest MaskPassTools ${MASKPASS_UNICORN} Threads::Threads)
 target_include_directories(mask-sim SYSTEM PRIVATE "${MASKPASS_UNICORN_HEADERS}")
 add_dependencies(mask-sim mask-cc)

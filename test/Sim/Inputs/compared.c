@@ -191,6 +191,13 @@ MASKED int valid_tag(MASK_SECRET uint8_t key[static 8],
   return n == 21 ? FLAW : 2;
 }
 
+MASKED int shuffled_tag(MASK_SECRET uint32_t key, const uint8_t tag[static 4]) {
+  uint32_t word = 0;
+  for (int i = 0; i < 32; ++i)
+    word |= (uint32_t)(tag[i / 8] >> i % 8 & 1) << 7 * i % 32;
+  return mask_declassify(((key >> 3 ^ key << 9) ^ word) == 0) && tag[1] > 9 ? FLAW : 2;
+}
+
 MASKED void text(MASK_SECRET uint8_t x[static 1], const char *name) {
   *x ^= strcmp(name, "rekey") ? 4 : 1 + FLAW;
 }

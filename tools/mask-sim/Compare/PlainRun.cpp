@@ -160,6 +160,8 @@ private:
 
   void match(uint32_t Left, uint32_t Right) {
     Match &Known = Run.Matches[B.Cpu.returnAddress()];
+    if (Known.Left.empty())
+      Known.Order = Run.Matches.size() - 1;
     if (Known.Left.size() < Match::MaxItems) {
       Known.Left.push_back(Left);
       Known.Right.push_back(Right);

@@ -35,6 +35,8 @@ struct Match {
   static constexpr size_t MaxItems = 64;
   /// Words, or bytes if all are small enough.
   std::vector<uint32_t> Left, Right;
+  /// How many others had come up before it.
+  unsigned Order = 0;
 };
 
 struct PlainRun {

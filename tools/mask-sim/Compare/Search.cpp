@@ -3,6 +3,7 @@
 
 #include "Search.h"
 #include "Generator.h"
+#include "TagWiring.h"
 
 using namespace llvm;
 
@@ -161,9 +162,10 @@ private:
       In.Solves = Inputs.pick(Plain.Matches).first;
     // The halves of a wide XOR, and unrolled tests, are neighbours.
     constexpr uint32_t Nearby = 512;
-    bool Solved = false;
+    const bool Wired = Wiring && Wiring->solve(In, Plain);
+    bool Solved = Wired;
     for (const auto &[Address, Test] : Plain.Matches)
-      if (Address + Nearby - In.Solves <= 2 * Nearby)
+      if (!Wired && Address + Nearby - In.Solves <= 2 * Nearby)
         Solved |= Inputs.solve(In, Test);
     if (Solved)
       Plain = runPlain(B, In, {}, Budget);
@@ -180,9 +182,28 @@ private:
       keep(In, Plain);
   }
 
+  /// From the cheapest of the inputs that get to the most tests.
+  void learnWiring() {
+    const auto Rank = [](const Parent &P) {
+      return std::tuple(P.In.Calls, -int64_t(P.Run.Matches.size()),
+                        P.Run.End.Cost);
+    };
+    const Parent &From = *min_element(Corpus, [&](auto &A, auto &Another) {
+      return Rank(A) < Rank(Another);
+    });
+    if (!From.Run.Matches.empty() && From.Run.End.Cost < FirstBudget)
+      Wiring.emplace(B, From.In, From.Run, Budget);
+  }
+
   void hunt() {
+    const auto AnyOpen = [&] {
+      return any_of(B.C.Sites, [&](unsigned Site) { return isOpen(Site); });
+    };
+    if (!over() && AnyOpen())
+      learnWiring();
+    TriesSinceNew = CostSinceNew = 0;
     while (!over() && TriesSinceNew < HuntTries && CostSinceNew < HuntCost &&
-           any_of(B.C.Sites, [&](unsigned Site) { return isOpen(Site); }))
+           AnyOpen())
       attempt(Inputs.oneIn(8) ? Inputs.fresh() : mutate(), false);
   }
 
@@ -400,6 +421,7 @@ private:
   std::vector<Placement> InPlace, Adjacent;
 
   std::vector<Parent> Corpus;
+  std::optional<TagWiring> Wiring;
   /// For each site, the inputs of the corpus that get there.
   std::map<unsigned, std::vector<unsigned>> Visitors;
   /// The outcomes of each site in the runs that were compared.
