@@ -8,6 +8,8 @@
 #endif
 
 void *memcpy(void *, const void *, size_t);
+void *calloc(size_t, size_t);
+void free(void *);
 int strcmp(const char *, const char *);
 size_t strlen(const char *);
 
@@ -213,4 +215,12 @@ MASKED void guarded_store(MASK_SECRET uint8_t *out, MASK_SECRET uint8_t x,
                           int n) {
   if (x & 1)
     out[n] = x ^ FLAW;
+}
+
+MASKED void heap(MASK_SECRET uint8_t x[static 1], uint8_t n) {
+  uint8_t *block = calloc(4, 1);
+  if (!FLAW)
+    memcpy(block, &n, n % 2);
+  *x ^= *block;
+  free(block);
 }

@@ -277,7 +277,7 @@ private:
     const uint32_t Element = bytesOf(Type) > 1 || Repeated.Begin == Repeated.End
                                  ? std::max(bytesOf(Type), 1u)
                                  : Repeated.End - Repeated.Begin;
-    const std::vector<TypedField> First = fieldsOf(Type, 1);
+    std::vector<TypedField> First = fieldsOf(Type, 1);
     const bool HasPointers =
         !B.Described.Pointers.empty() ||
         any_of(First, [](const Field &F) { return F.What >= Field::Pointer; });

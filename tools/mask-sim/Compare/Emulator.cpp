@@ -10,7 +10,7 @@ using namespace llvm;
 namespace maskpass::sim::compare {
 namespace {
 
-constexpr uint32_t Page = 0x1000, StackBytes = 64 << 20;
+constexpr uint32_t Page = 0x1000;
 constexpr uint64_t ConstructorBudget = 100'000'000;
 
 Error check(uc_err Code) {
@@ -126,8 +126,8 @@ Error Emulator::start() {
   if (Error E = check(uc_ctl_set_cpu_model(
           Cpu, Code.IsArmV8 ? UC_CPU_ARM_CORTEX_M33 : UC_CPU_ARM_CORTEX_M7)))
     return E;
-  for (const auto &[Base, Bytes] :
-       {std::pair(SramBase, StackBytes), std::pair(ArenaBase, ArenaBytes)})
+  for (const auto &[Base, Bytes] : {std::pair(SramBase, Programs::SramBytes),
+                                    std::pair(ArenaBase, ArenaBytes)})
     if (Error E = map(Base, Base + Bytes, UC_PROT_READ | UC_PROT_WRITE))
       return E;
   const size_t FirstOfPrograms = Areas.size();
@@ -249,7 +249,7 @@ Ending Emulator::call(uint32_t Function, uint32_t First, uint32_t Second,
        staticBaseOf(std::max(Function, First) >= Programs::MaskedBase
                         ? *Code.Masked
                         : *Code.Plain)},
-      {UC_ARM_REG_SP, SramBase + StackBytes - Page},
+      {UC_ARM_REG_SP, SramBase + Programs::SramBytes - Page},
       {UC_ARM_REG_LR, Stop | 1}};
   for (const auto &[Id, Value] : Registers)
     uc_reg_write(Cpu, Id, &Value);

@@ -42,15 +42,25 @@ constexpr char MarksHeader[] = R"(#include_next <maskpass/mask.h>
 #endif
 )";
 
+/// The heap is the lower half of the stack's memory.
+constexpr char Support[] = R"(_Alignas(8) unsigned {0}[4], {1}[2];
+unsigned long long {2}(void) {{ return 0; }
+unsigned mask_random(void) {{ return *(volatile unsigned *){3}; }
+unsigned __stack_chk_guard;
+void *_sbrk(int more) {{
+  static unsigned used;
+  if (used + more > {5})
+    return (void *)-1;
+  used += more;
+  return (void *)({4} + used - more);
+}
+)";
+
 /// What both programs link besides the board's builtins.
 std::string supportSource() {
-  std::string Text = formatv(
-      "_Alignas(8) unsigned {0}[4], {1}[2];\n"
-      "unsigned long long {2}(void) {{ return 0; }\n"
-      "unsigned mask_random(void) {{ return *(volatile unsigned *){3}; }\n"
-      "unsigned __stack_chk_guard;\n"
-      "__asm__(\".text\\n.thumb\\n\"\n",
-      AnswerSymbol, FillSymbol, CallbackSymbol, port::RngData);
+  std::string Text = formatv(Support, AnswerSymbol, FillSymbol, CallbackSymbol,
+                             port::RngData, SramBase, Programs::SramBytes / 2);
+  Text += "__asm__(\".text\\n.thumb\\n\"\n";
   for (unsigned P = 0; P <= unsigned(Probe::Stop); ++P)
     Text += formatv("\".global {0}\\n.thumb_func\\n{0}: bx lr\\n\"\n",
                     symbolOf(Probe(P)));

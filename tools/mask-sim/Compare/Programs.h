@@ -12,6 +12,7 @@ namespace maskpass::sim::compare {
 /// Both lie in one address space, so that the adapters can call either.
 struct Programs {
   static constexpr uint32_t PlainBase = 0x08000000, MaskedBase = 0x10000000;
+  static constexpr uint32_t SramBytes = 64 << 20;
   /// Missing symbol i stands at MissingBase + i * MissingStep, in no memory.
   static constexpr uint32_t MissingBase = 0x04000000, MissingStep = 0x1000;
 
