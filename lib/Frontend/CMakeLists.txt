@@ -32,6 +32,7 @@ maskpass_add_library(Frontend
   Spans.cpp
   Tabulate.cpp
   Target.cpp
+  Tracing.cpp
   Unrolling.cpp
   UnseenFields.cpp
   WordShape.cpp

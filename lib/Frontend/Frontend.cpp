@@ -3,6 +3,7 @@
 
 #include "Evaluator.h"
 #include "Extents.h"
+#include "Tracing.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -110,9 +111,9 @@ Frontend::Frontend(Module &M, const Marks &Found)
 
 Frontend::~Frontend() = default;
 
-Error Frontend::translate(const Entry &E, Translation &Out) {
+Error Frontend::evaluate(const Entry &E, Plan &Strategy,
+                         AccessObserver *Observer, Translation &Out) {
   constexpr unsigned MostUnrolling = 64, MostOutlined = 6;
-  Plan Strategy;
   bool MayOutline = true;
   std::optional<std::pair<MaskError, Translation>> Refusal;
   for (;;) {
@@ -120,6 +121,7 @@ Error Frontend::translate(const Entry &E, Translation &Out) {
     if (Facts->DL.isBigEndian() || Facts->DL.getPointerSize() < 4)
       return make_error<MaskError>(
           0, "only little-endian targets of 32 or 64 bits can be masked");
+    Try.Observer = Observer;
     Evaluator Run(Try);
     Run.runEntry();
     if (Try.Restart)
@@ -130,7 +132,7 @@ Error Frontend::translate(const Entry &E, Translation &Out) {
       if (MayOutline && Strategy.Outlined.size() < MostOutlined &&
           outlineOneMore(Run, Try, Strategy))
         continue;
-      break;
+      return Error::success();
     }
     if (!Strategy.Outlined.empty()) {
       // Only the last choice is taken back: the plan worked without it.
@@ -149,7 +151,12 @@ Error Frontend::translate(const Entry &E, Translation &Out) {
     }
     Strategy.UnrollScale *= 8;
   }
+}
 
+Error Frontend::translate(const Entry &E, Translation &Out) {
+  Plan Strategy;
+  if (Error Failure = evaluate(E, Strategy, nullptr, Out))
+    return Failure;
   const std::vector<Parameter> &Parameters = Out.Code.Interface.Parameters;
   if (none_of(Parameters,
               [](const Parameter &P) { return P.What >= Parameter::Secret; }))
@@ -159,7 +166,34 @@ Error Frontend::translate(const Entry &E, Translation &Out) {
                "a typedef or an extern declaration the mark has no effect)");
   prune(Out, *Facts);
   measureBuffers(Out.Code);
+  if (!obstacleToDropIn(Out.Code.Interface) &&
+      any_of(E.Parameters, [](const SourceParameter &P) {
+        return P.What == SourceParameter::SecretBuffer;
+      }))
+    Out.Accesses = traceAccesses(*Facts, E, std::move(Strategy), Out);
   return Error::success();
+}
+
+Error Frontend::translateChecked(const Entry &E, const Signature &Limits,
+                                 Translation &Out) {
+  Plan Strategy;
+  BoundsChecker Checker(E, Limits);
+  if (Error Failure = evaluate(E, Strategy, &Checker, Out))
+    return Failure;
+  Out.Code.Interface.Symbol += ".checked";
+  prune(Out, *Facts);
+  measureBuffers(Out.Code);
+  return Error::success();
+}
+
+const Parameter *obstacleToDropIn(const Signature &Interface) {
+  for (const Parameter &P : Interface.Parameters)
+    if (P.What == Parameter::SecretTarget)
+      return &P;
+  for (const Parameter &P : Interface.Parameters)
+    if (P.What == Parameter::Secret && !P.Bytes && (P.Read || P.Written))
+      return &P;
+  return nullptr;
 }
 
 } // namespace maskpass

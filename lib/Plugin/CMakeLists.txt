@@ -2,6 +2,14 @@ add_library(MaskPass MODULE
   DebugLines.cpp
   Diagnostics.cpp
   DropIn.cpp
+  DropIn/CheckedCopy.cpp
+  DropIn/DryRun.cpp
+  DropIn/FixedFootprint.cpp
+  DropIn/Ledger.cpp
+  DropIn/Origins.cpp
+  DropIn/PlainBuilder.cpp
+  DropIn/Regions.cpp
+  DropIn/Slice.cpp
   EntryOnShares.cpp
   HostCheck.cpp
   MaskModule.cpp

@@ -48,6 +48,8 @@ bool translateAll(Module &M, const Marks &Found,
     if (Failure) {
       report(E, std::move(Failure));
       Good = false;
+    } else {
+      prepareCheckedCopy(Front, E);
     }
   }
   return Good;
@@ -71,14 +73,18 @@ void maskModule(Module &M, StringRef Overrides) {
     return;
 
   defineSharedGlobals(M, Found);
-  for (MaskedEntry &E : Entries)
+  for (MaskedEntry &E : Entries) {
     bindSymbols(M, Found, E);
+    if (E.Checked)
+      bindSymbols(M, Found, *E.Checked);
+  }
   for (MaskedEntry &E : Entries) {
     Expected<llvm::Function *> OnShares = defineEntryOnShares(M, E);
     if (!OnShares) {
       report(E, OnShares.takeError());
       return;
     }
+    defineCheckedCopy(M, E);
     reportSuccess(E);
     replaceByDropIn(E, **OnShares);
   }

@@ -14,6 +14,12 @@ struct MaskedEntry : Translation {
   Composition Proof;
   /// Only known for Thumb-2.
   std::optional<uint32_t> StackBytes;
+  /// What the drop-in calls in its place, if only the call itself can tell
+  /// whether it keeps within its buffers.
+  std::unique_ptr<MaskedEntry> Checked;
+  llvm::Function *CheckedBody = nullptr;
+  /// Why that is needed but missing.
+  std::string CheckFailure;
 };
 
 /// Overrides are settings, as "key=value;..." (MaskModule.cpp).
@@ -25,6 +31,12 @@ llvm::Error runStages(MaskedEntry &E);
 /// Adds the code and the entry on shares to M (EntryOnShares.cpp).
 llvm::Expected<llvm::Function *> defineEntryOnShares(llvm::Module &M,
                                                      MaskedEntry &E);
+
+// DropIn/CheckedCopy.cpp.
+/// Takes E.Checked through the stages, if the drop-in needs it.
+void prepareCheckedCopy(Frontend &Front, MaskedEntry &E);
+/// Adds it to M, as a function of words.
+void defineCheckedCopy(llvm::Module &M, MaskedEntry &E);
 
 /// Why E can have no drop-in; empty if it can (DropIn.cpp).
 std::string whyNoDropIn(const MaskedEntry &E);

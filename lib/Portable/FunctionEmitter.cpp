@@ -32,7 +32,6 @@ private:
 
   void prologue();
   Value *compute(const Inst &I);
-  Value *arithmetic(Op Code, Value *X, Value *Y);
   Value *access(const Inst &I);
   Value *call(const Inst &I);
   BasicBlock *edge(const Edge &E);
@@ -88,67 +87,6 @@ Value *FunctionEmitter::get(ValueId V) {
   }
 }
 
-Value *FunctionEmitter::arithmetic(Op Code, Value *X, Value *Y) {
-  auto Amount = [&] { return B.CreateAnd(Y, 31); };
-  auto Long = [&](Value *V) { return B.CreateZExt(V, B.getInt64Ty()); };
-  auto Bit = [&](Value *Test) { return B.CreateZExt(Test, Word); };
-  switch (Code) {
-  case Op::Xor:
-    return B.CreateXor(X, Y);
-  case Op::And:
-    return B.CreateAnd(X, Y);
-  case Op::Or:
-    return B.CreateOr(X, Y);
-  case Op::Shl:
-    return B.CreateShl(X, Amount());
-  case Op::LShr:
-    return B.CreateLShr(X, Amount());
-  case Op::AShr:
-    return B.CreateAShr(X, Amount());
-  case Op::RotR:
-    return B.CreateIntrinsic(Word, Intrinsic::fshr, {X, X, Y});
-  case Op::Add:
-    return X->getType()->isPointerTy() ? B.CreatePtrAdd(X, Y)
-                                       : B.CreateAdd(X, Y);
-  case Op::Sub:
-    return B.CreateSub(X, Y);
-  case Op::Carry:
-    return Bit(B.CreateICmpULT(B.CreateAdd(X, Y), X));
-  case Op::Mul:
-    return B.CreateMul(X, Y);
-  case Op::MulHigh:
-    return B.CreateTrunc(B.CreateLShr(B.CreateMul(Long(X), Long(Y)), 32), Word);
-  case Op::UDiv:
-  case Op::SDiv: {
-    // These may have been moved ahead of the test that guarded them.
-    Value *ByZero = B.CreateIsNull(Y);
-    Y = B.CreateSelect(ByZero, B.getInt32(1), Y);
-    Value *Quotient =
-        Code == Op::UDiv
-            ? B.CreateUDiv(X, Y)
-            : B.CreateSelect(
-                  B.CreateICmpEQ(Y, B.getInt32(-1)), B.CreateNeg(X),
-                  B.CreateSDiv(X,
-                               B.CreateSelect(B.CreateICmpEQ(Y, B.getInt32(-1)),
-                                              B.getInt32(1), Y)));
-    return B.CreateSelect(ByZero, B.getInt32(0), Quotient);
-  }
-  case Op::Eq:
-    return Bit(B.CreateICmpEQ(X, Y));
-  case Op::Ne:
-    return Bit(B.CreateICmpNE(X, Y));
-  case Op::ULt:
-    return Bit(B.CreateICmpULT(X, Y));
-  case Op::SLt:
-    return Bit(B.CreateICmpSLT(X, Y));
-  case Op::JoinAddress:
-    return B.CreateIntToPtr(B.CreateOr(Long(X), B.CreateShl(Long(Y), 32)),
-                            B.getPtrTy());
-  default:
-    llvm_unreachable("not an operation of the shared level");
-  }
-}
-
 Value *FunctionEmitter::access(const Inst &I) {
   const bool Volatile = I.Mem.Volatile || I.Shows.What != Exposure::Public;
   Type *Moved = B.getIntNTy(8 * I.Mem.Bytes);
@@ -196,22 +134,6 @@ Value *FunctionEmitter::call(const Inst &I) {
 
 Value *FunctionEmitter::compute(const Inst &I) {
   switch (I.Code) {
-  case Op::Not:
-    return B.CreateNot(get(I.Args[0]));
-  case Op::ByteSwap:
-    return B.CreateUnaryIntrinsic(Intrinsic::bswap, get(I.Args[0]));
-  case Op::Select: {
-    Value *Test = B.CreateIsNotNull(get(I.Args[0]));
-    auto Choice = [&](ValueId V) { return I.Wide ? pointer(V) : get(V); };
-    Value *IfOne = Choice(I.Args[1]);
-    return B.CreateSelect(Test, IfOne, Choice(I.Args[2]));
-  }
-  case Op::LowWord:
-  case Op::HighWord: {
-    Value *Bits = B.CreatePtrToInt(pointer(I.Args[0]), B.getInt64Ty());
-    return B.CreateTrunc(B.CreateLShr(Bits, I.Code == Op::HighWord ? 32 : 0),
-                         Word);
-  }
   case Op::Load:
   case Op::Store:
     return access(I);
@@ -221,8 +143,10 @@ Value *FunctionEmitter::compute(const Inst &I) {
   case Op::Random:
     return emitRandomWord(B, P.Options);
   default: {
-    Value *X = get(I.Args[0]);
-    return arithmetic(I.Code, X, get(I.Args[1]));
+    SmallVector<Value *, 3> Args;
+    for (ValueId Arg : I.Args)
+      Args.push_back(get(Arg));
+    return emitOperation(B, I, Args);
   }
   }
 }

@@ -54,19 +54,6 @@ llvm::Function *declare(const Program &P, const Function &F, Module &M,
                  WideResult ? Pointer : Word, Params);
 }
 
-Constant *emitTable(const Table &T, Module &M, const Twine &Name) {
-  IntegerType *Entry = IntegerType::get(M.getContext(), 8 * T.EntryBytes);
-  std::vector<Constant *> Entries;
-  Entries.reserve(T.Entries.size());
-  for (uint32_t Value : T.Entries)
-    Entries.push_back(ConstantInt::get(Entry, Value & Entry->getBitMask()));
-  ArrayType *Whole = ArrayType::get(Entry, Entries.size());
-  auto *Global = new GlobalVariable(M, Whole, true, GlobalValue::PrivateLinkage,
-                                    ConstantArray::get(Whole, Entries), Name);
-  Global->setAlignment(Align(8));
-  return Global;
-}
-
 /// LLVM does this itself for x86 and AArch64 only.
 void clearScratchRegisters(IRBuilder<> &B, llvm::Function &Entry) {
   const Triple Machine(Entry.getParent()->getTargetTriple());
@@ -133,6 +120,19 @@ llvm::Function *emitEntry(const Program &P, llvm::Function &Body,
 }
 
 } // namespace
+
+Constant *emitTable(const Table &T, Module &M, const Twine &Name) {
+  IntegerType *Entry = IntegerType::get(M.getContext(), 8 * T.EntryBytes);
+  std::vector<Constant *> Entries;
+  Entries.reserve(T.Entries.size());
+  for (uint32_t Value : T.Entries)
+    Entries.push_back(ConstantInt::get(Entry, Value & Entry->getBitMask()));
+  ArrayType *Whole = ArrayType::get(Entry, Entries.size());
+  auto *Global = new GlobalVariable(M, Whole, true, GlobalValue::PrivateLinkage,
+                                    ConstantArray::get(Whole, Entries), Name);
+  Global->setAlignment(Align(8));
+  return Global;
+}
 
 Expected<llvm::Function *> emitPortable(Program &P, Module &M,
                                         const llvm::Function &Like) {

@@ -7,6 +7,7 @@
 #ifndef MASKPASS_FRONTEND_FRONTEND_H
 #define MASKPASS_FRONTEND_FRONTEND_H
 
+#include "maskpass/Frontend/AccessTrace.h"
 #include "maskpass/Frontend/Marks.h"
 #include "maskpass/Program/Program.h"
 
@@ -19,7 +20,9 @@ class GlobalValue;
 
 namespace maskpass {
 
+class AccessObserver;
 class ModuleFacts;
+struct Plan;
 
 /// An entry at the source level, with its ties to the module.
 struct Translation {
@@ -38,6 +41,8 @@ struct Translation {
   /// A public result that is no single word is stored through one more
   /// parameter, after the others.
   bool ResultInMemory = false;
+  /// For the drop-in, if there is one and it takes a pointer to a secret.
+  std::optional<AccessTrace> Accesses;
 };
 
 class Frontend {
@@ -48,10 +53,20 @@ public:
 
   /// On a MaskError, Out still has the locations that it refers to.
   llvm::Error translate(const Entry &E, Translation &Out);
+  /// A copy of E for its drop-in, which traps before it reaches past the sizes
+  /// of the buffers in Limits.
+  llvm::Error translateChecked(const Entry &E, const Signature &Limits,
+                               Translation &Out);
 
 private:
+  llvm::Error evaluate(const Entry &E, Plan &Strategy, AccessObserver *Observer,
+                       Translation &Out);
+
   std::unique_ptr<ModuleFacts> Facts;
 };
+
+/// A parameter whose shares the drop-in cannot make; null if there is none.
+const Parameter *obstacleToDropIn(const Signature &Interface);
 
 /// What F is compiled for.
 Target targetOf(const llvm::Function &F);

@@ -6,9 +6,11 @@
 #include "maskpass/Program/Program.h"
 
 namespace llvm {
+class Constant;
 class Function;
 class IRBuilderBase;
 class Module;
+class Twine;
 class Value;
 } // namespace llvm
 
@@ -19,6 +21,13 @@ namespace maskpass {
 /// take their target attributes from Like.
 llvm::Expected<llvm::Function *> emitPortable(Program &P, llvm::Module &M,
                                               const llvm::Function &Like);
+
+/// A pure operation of the shared level.
+llvm::Value *emitOperation(llvm::IRBuilderBase &B, const Inst &I,
+                           llvm::ArrayRef<llvm::Value *> Args);
+
+llvm::Constant *emitTable(const Table &T, llvm::Module &M,
+                          const llvm::Twine &Name);
 
 /// A word from the generator that S names. B may end in a new block.
 llvm::Value *emitRandomWord(llvm::IRBuilderBase &B, const Settings &S);
