@@ -20,13 +20,9 @@ install(FILES ${modules} "${share}/MaskPassLLVM.cmake" "${share}/MaskPassConfigV
 
 file(CREATE_LINK "${LLVM_TOOLS_BINARY_DIR}" "${PROJECT_BINARY_DIR}/llvm-bin" SYMBOLIC)
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/include" "${PROJECT_BINARY_DIR}/include" SYMBOLIC)
-# But for ciphers/, the folders under include/maskpass are the compiler's own.
-file(GLOB headers CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/include/maskpass/*.h")
-install(FILES ${headers} DESTINATION include/maskpass)
+install(DIRECTORY include/maskpass DESTINATION include)
 # Cross compilers get a folder that holds nothing else.
-install(FILES ${headers} DESTINATION share/MaskPass/include/maskpass)
-install(DIRECTORY include/maskpass/ciphers DESTINATION include/maskpass)
-install(DIRECTORY include/maskpass/ciphers DESTINATION share/MaskPass/include/maskpass)
+install(DIRECTORY include/maskpass DESTINATION share/MaskPass/include)
 
 # Firmware compiles the runtime and the ciphers itself, for its own chip and order.
 foreach(folder include runtime ciphers)

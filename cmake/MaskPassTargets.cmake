@@ -9,7 +9,7 @@ target_compile_options(MaskPassOptions INTERFACE
   $<$<CXX_COMPILER_ID:Clang>:-Wno-deprecated-declarations>)
 target_compile_definitions(MaskPassOptions INTERFACE
   MASKPASS_VERSION="${PROJECT_VERSION}")
-target_include_directories(MaskPassOptions INTERFACE "${PROJECT_SOURCE_DIR}/include")
+target_include_directories(MaskPassOptions INTERFACE "${PROJECT_SOURCE_DIR}/lib/include")
 target_include_directories(MaskPassOptions SYSTEM INTERFACE ${LLVM_INCLUDE_DIRS})
 
 # This hides missing includes, so only CI's second build uses it.
