@@ -10,6 +10,8 @@
 #define MASKED
 #define MASK_SECRET
 #define MASK_PUBLIC
+#define MASK_PUBLIC_MEMBER(type, member) struct mask_no_effect_
+#define MASK_SECRET_POINTER(type, member) struct mask_no_effect_
 #define mask_declassify(x) (x)
 #define mask_refresh(x) (x)
 
@@ -74,8 +76,8 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
   __attribute__((annotate("maskpass.secret", MASK_ORDER)))  \
   MASK_SECRET_CANNOT_GO_ON_A_TYPEDEF_OR_FIELD_
 
-/* Clang passes MASK_PUBLIC on only where the field is named. The pragma tells
- * the pass of the others, and the pass removes it. */
+/* The pass takes the marks on fields from Clang's types. Should it not get
+ * those, this pragma tells it that they matter. The pass removes it. */
 #define MASK_TEXT_OF_(...) #__VA_ARGS__
 #define MASK_TEXT_(...) MASK_TEXT_OF_(__VA_ARGS__)
 #ifdef __ELF__
@@ -85,8 +87,31 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 #endif
 #define MASK_PUBLIC_AT_(site)                                                  \
   __attribute__((annotate("maskpass.public", site))) MASK_RECORD_(site)
-#define MASK_PUBLIC MASK_PUBLIC_AT_(MASK_TEXT_(__LINE__) ":" __FILE__)
+#define MASK_SITE_ MASK_TEXT_(__LINE__) ":" __FILE__
+#define MASK_PUBLIC MASK_PUBLIC_AT_(MASK_SITE_)
+
+/* An assertion, since that declares no name. */
+#ifdef __cplusplus
+#define MASK_ASSERT_ static_assert
+#else
+#define MASK_ASSERT_ __extension__ _Static_assert
+#endif
+#define MASK_MEMBER_(mark, type, member)                                       \
+  MASK_RECORD_(MASK_SITE_)                                                     \
+  _Pragma("clang diagnostic push")                                             \
+  _Pragma("clang diagnostic ignored \"-Weverything\"")                         \
+  MASK_ASSERT_(sizeof &((type *)0)->member != 0, mark #member)                 \
+  _Pragma("clang diagnostic pop")
+#define MASK_PUBLIC_MEMBER(type, member)                                       \
+  MASK_MEMBER_("maskpass.public-member ", type, member)
+#define MASK_SECRET_POINTER(type, member)                                      \
+  MASK_MEMBER_("maskpass.secret-pointer ", type, member)
 /* clang-format on */
+
+/* By this the pass finds the source of linked IR. The pass removes it. */
+__attribute__((used, nodebug,
+               annotate("maskpass.source", __BASE_FILE__,
+                        MASK_ORDER))) static const char maskpass_source_ = 0;
 
 #ifdef __cplusplus
 extern "C" {

@@ -342,7 +342,7 @@ void classifyFloat(const Syntax &S, Instruction &I) {
 }
 
 void classifySystem(const Syntax &S, Instruction &I) {
-  if (isOneOf(S.Mnemonic, {"nop", "yield", "dmb", "dsb", "isb"})) {
+  if (isOneOf(S.Mnemonic, {"nop", "yield", "dmb", "dsb", "isb", "bti"})) {
     I.Code = Opcode::Nop;
   } else if (S.Mnemonic == "udf" || S.Mnemonic == "trap") {
     I.Code = Opcode::Trap;

@@ -21,14 +21,14 @@ std::optional<std::pair<ObjectId, uint32_t>> Memory::exact(const Pointer &P,
   const ObjectId Id = P.Targets[0];
   const Object &O = Objects[Id];
   const uint32_t Size = O.Size == Object::Unbounded ? LargestCached : O.Size;
-  if (!O.isTracked() || uint64_t(*Offset) + Bytes > Size ||
+  if (!O.isTracked() || O.IsFloating || uint64_t(*Offset) + Bytes > Size ||
       contents(Id).Escaped)
     return std::nullopt;
   return std::pair(Id, *Offset);
 }
 
-void Memory::noteExact(const Pointer &P, ObjectId Id, uint32_t Offset,
-                       unsigned Bytes, Manner How) {
+void Memory::noteExact(ObjectId Id, uint32_t Offset, unsigned Bytes,
+                       Manner How) {
   Object &O = Objects[Id];
   if (O.What != Object::Secret)
     return;
@@ -38,8 +38,19 @@ void Memory::noteExact(const Pointer &P, ObjectId Id, uint32_t Offset,
   if (const unsigned Align = MinAlign(std::min(How.Align, 4u), Offset);
       Align > contents(Id).Align)
     change(Id).Align = Align;
-  if (P.Field == Pointer::PublicField)
-    learnPublic(Id, Offset, Offset + Bytes);
+}
+
+Span Memory::offsetsOf(const Pointer &P, ObjectId Id, unsigned Bytes) {
+  Span Offsets = W.Ranges.of(P.Offset, Now.Known);
+  if (Offsets.Step && P.Within.Sure.End != Object::Unbounded)
+    Offsets =
+        Offsets.within(P.Within.Sure.Begin, int64_t(P.Within.Sure.End) - Bytes);
+  else if (Offsets.Step && P.Within.Sure.Begin)
+    Offsets = Offsets.within(P.Within.Sure.Begin, Span::Limit);
+  if (const uint32_t Size = Objects[Id].Size;
+      Offsets.Step && Size != Object::Unbounded)
+    Offsets = Offsets.within(0, int64_t(Size) - Bytes);
+  return Offsets;
 }
 
 Memory::Footprint Memory::footprint(const Pointer &P, ObjectId Id,
@@ -52,9 +63,7 @@ Memory::Footprint Memory::footprint(const Pointer &P, ObjectId Id,
   }
   if (O.isTracked() && !O.Large && O.Written)
     W.Irregular.push_back({P.Offset, false});
-  Span Offsets = W.Ranges.of(P.Offset, Now.Known);
-  if (Offsets.Step)
-    Offsets = Offsets.within(P.Begin, int64_t(P.End) - Bytes);
+  Span Offsets = offsetsOf(P, Id, Bytes);
   if (Offsets.Min < 0)
     O.Reach = Object::Unbounded;
   Offsets = Offsets.within(0, int64_t(O.Size) - Bytes);
@@ -85,7 +94,6 @@ void Memory::store(PointerId To, const Datum &Value, unsigned Bytes,
                    Manner How) {
   if (W.Try.Observer)
     W.Try.Observer->access(*this, W, Pointers[To], Bytes, true);
-  guardUnseenFields(Pointers[To], Bytes);
   for (unsigned At = 0; At < Bytes && !W.Try.stopped(); At += 4)
     storeWord(moved(Pointers[To], B.constant(At)), Value[At / 4],
               std::min(4u, Bytes - At), How);
@@ -94,8 +102,16 @@ void Memory::store(PointerId To, const Datum &Value, unsigned Bytes,
 Word Memory::loadWord(const Pointer &P, unsigned Bytes, Manner How) {
   if (!P.Indices.empty())
     return lookUp(P, Bytes);
+  checkRead(P, Bytes);
+  if (splitsIntoBytes(P, Bytes)) {
+    ValueId Value = W.Zero;
+    for (unsigned I = 0; I < Bytes; ++I)
+      Value = B.bitXor(
+          Value, B.shl(loadWord(moved(P, B.constant(I)), 1, {}).V, 8 * I));
+    return {Value};
+  }
   if (const auto Place = exact(P, Bytes)) {
-    noteExact(P, Place->first, Place->second, Bytes, How);
+    noteExact(Place->first, Place->second, Bytes, How);
     return read(Place->first, Place->second, Bytes);
   }
   if (const std::optional<uint32_t> Offset = W.F.constant(P.Offset);
@@ -163,26 +179,18 @@ Word Memory::loadAnywhere(const Pointer &P, unsigned Bytes, Manner How) {
       continue;
     const Footprint Touched = footprint(P, Id, Bytes);
     flush(Id, Touched.Begin, Touched.End);
-    for (ObjectId Output : overlaps(Id, false))
-      flush(Output, Touched.Begin, Touched.End);
+    settleAliases(Id, Touched.Begin, Touched.End, false);
     const Contents &C = contents(Id);
-    const size_t End = std::min<size_t>(
-        Touched.End, std::max<size_t>(C.Bytes.size(), Touched.Begin) + 1);
-    bool Here = O.What == Object::Secret && Touched.End > C.Bytes.size();
-    bool Written = false;
-    for (uint32_t At = Touched.Begin; At < End; ++At)
+    bool Here = false;
+    for (uint32_t At = Touched.Begin;
+         At < std::min<size_t>(Touched.End, C.Bytes.size()); ++At)
       if (Touched.covers(At)) {
-        Here |=
-            O.What == Object::Secret ? !isPublicField(Id, At) : C.at(At).Secret;
-        Written |= C.at(At).Written;
-        if (const PointerId Held = C.at(At).Holder.Ptr)
-          LostPointer |= isTracked(Pointers[Held]);
+        Here |= C.Bytes[At].Secret;
+        // Its bits are read, and what it points to is lost.
+        numberIn(C.Bytes[At].Holder);
       }
-    if (O.What == Object::Secret) {
-      Here = (Here || !Touched.End) && P.Field != Pointer::PublicField;
-      if (Here && !Written && !C.IsInput && P.Targets.size() == 1)
-        change(Id).IsInput = true;
-    }
+    if (O.What == Object::Secret)
+      Here = kindsUnder(P, Id, Bytes).hasMasked();
     if (Here)
       Region = Id;
     Secret |= Here;
@@ -221,11 +229,18 @@ void Memory::storeWord(const Pointer &P, Word Value, unsigned Bytes,
     return W.failOn(P.Indices[0].Index,
                     "store at an address that depends on a secret; write every "
                     "element, and choose each one's value with ?:");
+  checkWrite(P, Value.V, Bytes);
+  if (splitsIntoBytes(P, Bytes)) {
+    for (unsigned I = 0; I < Bytes; ++I)
+      storeWord(moved(P, B.constant(I)),
+                {B.mask(B.lshr(numberIn(Value), 8 * I), 0xff)}, 1, {});
+    return;
+  }
   const auto Place = exact(P, Bytes);
   if (!Place)
     return storeAnywhere(P, Value, Bytes, How);
   const auto [Id, Offset] = *Place;
-  noteExact(P, Id, Offset, Bytes, How);
+  noteExact(Id, Offset, Bytes, How);
   // A copy of a whole struct brings public and secret bytes in one word.
   bool Mixed = false;
   if (B.isSecret(Value.V)) {
@@ -249,52 +264,46 @@ bool Memory::clobber(const Pointer &P, ObjectId Id, ValueId Value,
                      unsigned Bytes) {
   const Object &O = Objects[Id];
   const Footprint Touched = footprint(P, Id, Bytes);
-  for (ObjectId Input : overlaps(Id, true))
-    forget(Input, Touched.Begin, Touched.End);
+  settleAliases(Id, Touched.Begin, Touched.End, true);
   flush(Id, Touched.Begin, Touched.End);
 
   const bool Secret = B.isSecret(Value);
-  bool HitsPublic = false, HitsSecret = !Touched.End;
+  const KindSet Kinds =
+      O.What == Object::Secret ? kindsUnder(P, Id, Bytes) : KindSet();
   if (Touched.End != Object::Unbounded)
     change(Id).cover(Touched.End);
   const size_t End = std::min<size_t>(Touched.End, contents(Id).Bytes.size());
   for (uint32_t At = Touched.Begin; At < End; ++At) {
-    const bool Public = O.What == Object::Secret && isPublicField(Id, At);
-    if (!Touched.covers(At) || (Public && P.Field == Pointer::SecretField))
+    const bool Public = isPublicField(Id, At);
+    if (!Touched.covers(At) || (Public && !Kinds.hasPublic()))
       continue;
-    (Public ? HitsPublic : HitsSecret) = true;
     if (contents(Id).Bytes[At].Where == Cell::Cached)
       forget(Id, At, At + 1);
     Contents &C = change(Id);
     C.cover(End);
     C.Bytes[At].Where = Cell::InMemory;
-    C.Bytes[At].Written = true;
-    C.Bytes[At].Secret |= Secret;
+    C.Bytes[At].Secret |= Secret && !Public;
   }
-  if (Touched.End == Object::Unbounded)
-    HitsSecret = change(Id).Tail.Written = true;
   if (O.What != Object::Secret) {
     if (Secret)
       change(Id).Mark = W.markOf(Value);
     return false;
   }
-  if (P.Field == Pointer::PublicField || !HitsSecret) {
-    if (Secret)
-      refuseSecretIn(Id, Value);
-    return false;
-  }
-  if (HitsPublic)
+  if (Kinds.hasPublic() && Kinds.hasMasked())
     W.failFrom(O.Mark, "this store may hit public or secret fields of " +
                            quoted(O.Name) + "; write each field by its name");
-  return true;
+  else if (Kinds.hasPublic() && Secret)
+    refuseSecretIn(Id, Value);
+  return Kinds.hasMasked();
 }
 
 void Memory::storeAnywhere(const Pointer &P, Word Value, unsigned Bytes,
                            Manner How) {
-  if (Value.Ptr)
-    escape(Pointers[Value.Ptr],
-           "is stored where it cannot be followed; keep it in a variable or "
-           "in a field of a local struct");
+  if (Value.Ptr || !isTracked(P))
+    escape(
+        Value,
+        "is stored where it cannot be followed; keep it in a "
+        "variable, in a field of a local struct, or in a MASK_SECRET_POINTER");
   const ObjectId Region = P.Targets.empty() ? Elsewhere : P.Targets[0];
   Access Mem = describe(Region, Bytes, How.Align);
   for (ObjectId Id : P.Targets) {
@@ -315,6 +324,41 @@ void Memory::storeAnywhere(const Pointer &P, Word Value, unsigned Bytes,
     return refuseSecretIn(Elsewhere, Value.V);
   Mem.Volatile = How.Volatile && !isTracked(P);
   emitStore(Value.V, addressOf(P), isTracked(P) ? P.Stride : NoValue, Mem);
+}
+
+Datum Memory::loadInShare(const Pointer &P, unsigned Share, Manner How) {
+  const unsigned Bytes = W.Try.Facts.DL.getPointerSize();
+  for (ObjectId Id : P.Targets) {
+    Objects[Id].Read = true;
+    alias(Id, P.Targets[0]);
+    const Footprint Touched = footprint(P, Id, Bytes);
+    flush(Id, Touched.Begin, Touched.End);
+    settleAliases(Id, Touched.Begin, Touched.End, false);
+  }
+  const ValueId Address =
+      B.add(addressOf(P), B.withConstant(Op::Mul, P.Stride, Share));
+  Datum Value;
+  for (unsigned At = 0; At < Bytes; At += 4)
+    Value.push_back({emitLoad(B.withConstant(Op::Add, Address, At), NoValue,
+                              describe(P.Targets[0], 4, How.Align))});
+  return Value;
+}
+
+void Memory::storeInShare(const Pointer &P, unsigned Share, const Datum &Value,
+                          Manner How) {
+  for (ObjectId Id : P.Targets) {
+    Objects[Id].Written = true;
+    alias(Id, P.Targets[0]);
+    const Footprint Touched = footprint(P, Id, 4 * Value.size());
+    settleAliases(Id, Touched.Begin, Touched.End, true);
+    flush(Id, Touched.Begin, Touched.End);
+    forget(Id, Touched.Begin, Touched.End);
+  }
+  const ValueId Address =
+      B.add(addressOf(P), B.withConstant(Op::Mul, P.Stride, Share));
+  for (auto [Index, Part] : enumerate(Value))
+    emitStore(Part.V, B.withConstant(Op::Add, Address, 4 * Index), NoValue,
+              describe(P.Targets[0], 4, How.Align));
 }
 
 } // namespace maskpass

@@ -96,6 +96,8 @@ Function &ModuleFacts::thunkOf(const Instruction &I, const Function &Like) {
   for (StringRef Name : {"target-cpu", "target-features", "use-soft-float"})
     if (Like.hasFnAttribute(Name))
       Thunk.addFnAttr(Like.getFnAttribute(Name));
+  if (Like.getFnAttribute("frame-pointer").getValueAsString() == "reserved")
+    Thunk.addFnAttr("frame-pointer", "reserved");
   Thunk.setDoesNotThrow();
   IR.SetInsertPoint(BasicBlock::Create(M.getContext(), "", &Thunk));
 

@@ -50,6 +50,24 @@ void Attempt::fail(LocId Loc, const Twine &Message, std::vector<Note> Notes) {
     Failure.emplace(Loc, Message, std::move(Notes));
 }
 
+void Attempt::doubt(LocId Loc, const Twine &Message,
+                    std::function<bool()> StillHolds) {
+  Doubts.emplace_back(Note{Loc, Message.str()}, std::move(StillHolds));
+}
+
+void Attempt::settleDoubts() {
+  for (const auto &[Doubt, StillHolds] : Doubts)
+    if (!StillHolds || StillHolds())
+      fail(Doubt.Loc, Doubt.Text);
+}
+
+void Attempt::noteOrigin(std::string Name, std::string Declaration) {
+  auto Origin = std::pair(std::move(Name), std::move(Declaration));
+  LastOrigin = find(Origins, Origin) - Origins.begin() + 1;
+  if (LastOrigin > Origins.size())
+    Origins.push_back(std::move(Origin));
+}
+
 void Attempt::warn(LocId Loc, const Twine &Message) {
   std::string Text = Message.str();
   if (none_of(Out.Warnings, [&](const Note &N) { return N.Text == Text; }))

@@ -6,6 +6,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_ATTEMPT_H
 #define MASKPASS_LIB_FRONTEND_ATTEMPT_H
 
+#include "FieldMap.h"
 #include "ModuleFacts.h"
 #include "maskpass/Frontend/Frontend.h"
 
@@ -17,8 +18,10 @@ namespace maskpass {
 struct Plan {
   /// Multiplies the size up to which loops are unrolled.
   unsigned UnrollScale = 1;
-  /// The public bytes of each secret parameter and global.
-  std::map<const void *, llvm::BitVector> PublicBytes;
+  /// Of each secret parameter and global.
+  std::map<const void *, FieldMap> FieldMaps;
+  /// A pointer to a first member is checked at run time to stay within it.
+  bool GuardsFirstMembers = false;
   /// Locals of some size that are indexed at run time.
   llvm::DenseSet<const void *> LargeLocals;
   /// Helpers that stay functions, and which of their arguments are constant.
@@ -66,6 +69,11 @@ public:
   /// Ends the attempt because the plan has changed.
   void restart() { Restart = true; }
   bool stopped() const { return Failure || Restart; }
+  /// A failure, unless what is learnt later restarts the attempt or makes
+  /// StillHolds false.
+  void doubt(LocId Loc, const llvm::Twine &Message,
+             std::function<bool()> StillHolds = nullptr);
+  void settleDoubts();
   void warn(LocId Loc, const llvm::Twine &Message);
 
   LocId locate(const llvm::Function &In, const llvm::DILocation *Line,
@@ -73,6 +81,8 @@ public:
   LocId locate(const MarkSite &Site);
   unsigned symbolOf(llvm::GlobalValue &G);
   unsigned tableOf(Table T);
+  /// Makes this undeclared pointer field the LastOrigin.
+  void noteOrigin(std::string Name, std::string Declaration);
 
   ModuleFacts &Facts;
   const Entry &Source;
@@ -86,6 +96,14 @@ public:
   bool Generalized = false;
   /// Whether the failure is only that the entry grew too large.
   bool Exhausted = false;
+  /// Whether an access may have left a first member for the struct around it.
+  bool LeftFirstMember = false;
+  /// Whether a pointer into tracked memory has been used as a plain number.
+  bool LostPointer = false;
+  /// The undeclared pointer fields that were read: a name, and how to declare
+  /// it. Pointer::Origin and LastOrigin count them from 1.
+  std::vector<std::pair<std::string, std::string>> Origins;
+  unsigned LastOrigin = 0;
   uint64_t Steps = 0;
   double OutlinedBytes = 0;
   /// The code of each helper's largest function.
@@ -97,6 +115,7 @@ public:
   std::vector<const llvm::Function *> CallStack;
 
 private:
+  std::vector<std::pair<Note, std::function<bool()>>> Doubts;
   llvm::DenseMap<std::tuple<const void *, const void *, LocId>, LocId> Located;
 };
 

@@ -2,6 +2,7 @@ maskpass_add_library(Frontend
   Accesses.cpp
   Adapters.cpp
   Addresses.cpp
+  Annotations.cpp
   Attempt.cpp
   BulkLoops.cpp
   Cache.cpp
@@ -11,11 +12,15 @@ maskpass_add_library(Frontend
   ControlFlow.cpp
   EntryPoint.cpp
   Extents.cpp
+  FieldAccess.cpp
+  FieldMap.cpp
+  Fields.cpp
   Foresight.cpp
   Frame.cpp
   Frontend.cpp
   Instructions.cpp
   Integers.cpp
+  Layout.cpp
   Library.cpp
   Lookups.cpp
   Loops.cpp
@@ -26,15 +31,15 @@ maskpass_add_library(Frontend
   Normalize.cpp
   Outlining.cpp
   Parameters.cpp
+  PointerFields.cpp
   Pointers.cpp
   Series.cpp
-  SourceText.cpp
+  SourceTypes.cpp
   Spans.cpp
   Tabulate.cpp
   Target.cpp
   Tracing.cpp
   Unrolling.cpp
-  UnseenFields.cpp
   WordShape.cpp
   Workspace.cpp
   DEPENDS MaskPassProgram)

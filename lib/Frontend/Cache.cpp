@@ -29,12 +29,11 @@ Contents Memory::initial(ObjectId Id) const {
   C.Mark = O.Mark;
   C.Tail.Where = Cell::InMemory;
   C.Tail.Secret = true;
-  const auto &Known = W.Try.Strategy.PublicBytes;
-  if (const auto Found = Known.find(O.Key); Found != Known.end()) {
-    C.cover(Found->second.size());
-    for (unsigned Byte : Found->second.set_bits())
-      C.Bytes[Byte].Secret = false;
-  }
+  // Later bytes are never cached, or are read as secrets until a struct is
+  // placed there.
+  C.cover(std::min<uint64_t>(O.Map->knownEnd(), O.Size));
+  for (auto [At, Byte] : enumerate(C.Bytes))
+    Byte.Secret = !isPublicField(Id, At);
   return C;
 }
 
@@ -57,23 +56,23 @@ unsigned Memory::alignmentAt(ObjectId Id, uint32_t Offset) {
   return MinAlign(contents(Id).Align, Offset);
 }
 
-SmallVector<ObjectId> Memory::overlaps(ObjectId Id, bool IsWrite) {
-  SmallVector<ObjectId> Others;
-  auto MayOverlap = [&](ObjectId O) {
-    return Objects[O].What == Object::Secret && !Objects[O].Restrict;
-  };
-  if (MayOverlap(Id))
-    for (const auto &[Other, C] : Now.Objects)
-      if (Other != Id && MayOverlap(Other) &&
-          !(IsWrite ? contents(Id) : *C).IsInput &&
-          !(Objects[Id].Global && Objects[Other].Global))
-        Others.push_back(Other);
-  return Others;
+void Memory::settleAliases(ObjectId Id, uint32_t Begin, uint32_t End,
+                           bool IsWrite) {
+  if (Objects[Id].What != Object::Secret)
+    return;
+  // Two parameters are equal or apart, but a pointer field may lead anywhere.
+  if (Objects[Id].IsFloating)
+    std::tie(Begin, End) = std::pair(0, Object::Unbounded);
+  for (ObjectId Other : Secrets)
+    if (mayAlias(Id, Other)) {
+      flush(Other, Begin, End);
+      if (IsWrite)
+        forget(Other, Begin, End);
+    }
 }
 
 void Memory::fill(ObjectId Id, uint32_t Begin, uint32_t End) {
-  for (ObjectId Output : overlaps(Id, false))
-    flush(Output, Begin, End);
+  settleAliases(Id, Begin, End, false);
   const Pointer Start = to(Id);
   Contents &C = change(Id);
   C.cover(End);
@@ -118,18 +117,12 @@ Word Memory::gather(const Contents &C, uint32_t Offset, unsigned Bytes) {
   return {Value};
 }
 
-Word Memory::read(ObjectId Id, uint32_t Offset, unsigned Bytes, bool IfNeeded) {
-  bool Missing = false, Initial = false;
-  for (uint32_t At = Offset; At < Offset + Bytes; ++At)
-    if (const Cell &Byte = contents(Id).at(At); Byte.Where == Cell::InMemory) {
-      Missing = true;
-      Initial |= Byte.Secret && !Byte.Written;
-    }
-  if (!Missing)
+Word Memory::read(ObjectId Id, uint32_t Offset, unsigned Bytes) {
+  if (none_of(seq(Offset, Offset + Bytes), [&](uint32_t At) {
+        return contents(Id).at(At).Where == Cell::InMemory;
+      }))
     return gather(contents(Id), Offset, Bytes);
   Objects[Id].Read = true;
-  if (Initial && !IfNeeded)
-    change(Id).IsInput = true;
   fill(Id, Offset, Offset + Bytes);
   const Word Value = gather(contents(Id), Offset, Bytes);
   if (Objects[Id].Large && B.isSecret(Value.V)) {
@@ -141,20 +134,12 @@ Word Memory::read(ObjectId Id, uint32_t Offset, unsigned Bytes, bool IfNeeded) {
 
 void Memory::write(ObjectId Id, uint32_t Offset, unsigned Bytes, Word Value) {
   const uint32_t End = Offset + Bytes;
-  for (ObjectId Input : overlaps(Id, true)) {
-    // Two outputs never overlap, so what is dirty there can stay.
-    const Contents &Other = contents(Input);
-    for (uint32_t At = Offset; At < End; ++At)
-      if (Other.at(At).Where == Cell::Cached && !Other.at(At).Written) {
-        forget(Input, Offset, End);
-        break;
-      }
-  }
+  settleAliases(Id, Offset, End, true);
   const bool Secret = B.isSecret(Value.V);
   Contents &C = change(Id);
   C.cover(End);
   for (unsigned I = 0; I < Bytes; ++I)
-    C.Bytes[Offset + I] = {Value, uint8_t(I), Cell::Cached, Secret, true, true};
+    C.Bytes[Offset + I] = {Value, uint8_t(I), Cell::Cached, Secret, true};
   if (Secret && Objects[Id].What != Object::Secret)
     C.Mark = W.markOf(Value.V);
   Objects[Id].Written = true;
@@ -209,8 +194,15 @@ void Memory::forget(ObjectId Id, uint32_t Begin, uint32_t End) {
       Byte.Secret = !isPublicField(Id, At);
     if (Held)
       escape(Pointers[Held], "is kept where it cannot be followed; keep it in "
-                             "a variable or in a field of a local struct");
+                             "a variable, in a field of a local struct, or in "
+                             "a MASK_SECRET_POINTER");
   }
+}
+
+void Memory::giveUp(ObjectId Id) {
+  flush(Id);
+  forget(Id);
+  settleAliases(Id, 0, Object::Unbounded, true);
 }
 
 void Memory::flushResults() {

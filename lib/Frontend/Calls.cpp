@@ -20,7 +20,9 @@ Datum Evaluator::runPlain(const Instruction &I, const Twine &Refusal) {
       if (B.isSecret(Part.V))
         W.failOn(Part.V, Refusal);
       if (Part.Ptr)
-        Mem.escape(Mem[Part.Ptr], "reaches unmasked code: " + Refusal);
+        Typed.noteRead(Mem[Part.Ptr]);
+      if (Part.Ptr || isa<CallInst>(I))
+        Mem.escape(Part, "reaches unmasked code: " + Refusal);
     }
     if (!ModuleFacts::isPassedToThunk(*Operand))
       continue;
@@ -28,6 +30,9 @@ Datum Evaluator::runPlain(const Instruction &I, const Twine &Refusal) {
     Operands.resize(alignTo(Operands.size(), ModuleFacts::ThunkAlign / 4),
                     {W.Zero});
   }
+  if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->canReturnTwice())
+    W.fail("masked code cannot call setjmp or its like; call it outside the "
+           "entry");
   if (Predicate != NoValue && I.mayHaveSideEffects())
     W.failOn(Predicate, "a call of unmasked code depends on a branch on a "
                         "secret; move it out, or test mask_declassify(...)");
@@ -38,10 +43,8 @@ Datum Evaluator::runPlain(const Instruction &I, const Twine &Refusal) {
 
   // Plain code may call another entry, which may use the secret globals.
   if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
-    for (const auto &[Global, Mark] : Try.Facts.Found.Globals) {
-      Mem.flush(Mem.objectOf(*Global));
-      Mem.forget(Mem.objectOf(*Global));
-    }
+    for (const auto &[Global, Mark] : Try.Facts.Found.Globals)
+      Mem.giveUp(Mem.objectOf(*Global));
   const ObjectId Block =
       Mem.addLocal(std::max<size_t>({4 * Operands.size(), ResultBytes, 4}));
   const Pointer Start = Mem.to(Block);
@@ -105,7 +108,7 @@ std::optional<Datum> Evaluator::callThrough(const CallInst &I,
 
 std::optional<Datum> Evaluator::callFunction(const CallInst &I,
                                              llvm::Function &Callee) {
-  if (std::optional<Datum> Result = callLibrary(I, Callee.getName()))
+  if (std::optional<Datum> Result = callLibrary(I, Callee))
     return Result;
   const std::string Name = quoted(Callee.getName());
   if (Callee.isVarArg())
@@ -152,8 +155,7 @@ std::optional<Datum> Evaluator::callInline(const CallInst &I,
     if (Type *T = I.getParamByValType(Index)) {
       const uint32_t Size = DL.getTypeAllocSize(T);
       const Datum Copy =
-          Mem.intern(Mem.to(Copies.emplace_back(Mem.addLocal(Size, T))));
-      Mem.learnType(Mem[Mem.pointerIn(Arg)], T);
+          Mem.intern(Mem.to(Copies.emplace_back(Mem.addLocal(Size))));
       store(Copy[0].Ptr, load(Mem.pointerIn(Arg), Size, {}), Size, {});
       Arg = Copy;
     }

@@ -31,6 +31,7 @@ ObjectId Memory::objectOf(GlobalValue &G) {
     O.Size = O.Dereferenceable =
         Facts.DL.getTypeAllocSize(Data->getValueType());
     O.Key = Data;
+    O.Declared = Mark->second.Declared;
     O.Mark = W.Try.locate(Mark->second.Site);
     W.Try.MarkNames[O.Mark] = O.Name;
   } else if (isa<llvm::Function>(G) || (Data && Facts.isNeverWritten(*Data))) {
@@ -56,7 +57,9 @@ static void place(Memory &Mem, Builder &B, const DataLayout &DL,
   }
   for (auto [Index, Part] : enumerate(Mem.valueOf(C))) {
     const size_t At = Offset / 4 + Index, Shift = Offset % 4 * 8;
-    Out[At] = Part.Ptr ? Part : Word{B.bitXor(Out[At].V, B.shl(Part.V, Shift))};
+    Out[At] = Part.Ptr && !Shift
+                  ? Part
+                  : Word{B.bitXor(Out[At].V, B.shl(Mem.numberIn(Part), Shift))};
     if (Shift && At + 1 < Out.size())
       Out[At + 1].V = B.lshr(Part.V, 32 - Shift);
   }

@@ -8,17 +8,15 @@ using namespace llvm;
 namespace maskpass {
 
 Evaluator::Evaluator(Attempt &Try)
-    : Try(Try), DL(Try.Facts.DL), W(Try), B(W.B), Mem(W) {}
+    : Try(Try), DL(Try.Facts.DL), W(Try), B(W.B), Mem(W), Typed(Mem, W) {}
 
 void Evaluator::begin() {
   B.Current = B.addBlock();
   Mem.FrameStride = B.addParam(0, false);
   // Merges know only the objects that were there before the paths parted.
-  for (const auto &[Global, Mark] : Try.Facts.Found.Globals) {
-    const ObjectId Id = Mem.objectOf(*Global);
-    Mem.contents(Id);
-    Mem.learnType(Mem.to(Id), Global->getValueType());
-  }
+  Typed.addTargets();
+  for (const auto &[Global, Mark] : Try.Facts.Found.Globals)
+    Mem.contents(Mem.objectOf(*Global));
 }
 
 void Evaluator::finish(unsigned Index, ValueId Result, bool Returns) {
@@ -39,8 +37,8 @@ void Evaluator::finish(unsigned Index, ValueId Result, bool Returns) {
   W.P.Functions[Index] = std::move(W.F);
 }
 
-ObjectId Evaluator::addSecret(const void *Key, StringRef Name,
-                              const MarkSite &Site, Type *ByValue) {
+Object Evaluator::secretNamed(const void *Key, StringRef Name,
+                              const MarkSite &Site) {
   Object O;
   O.What = Object::Secret;
   O.Name = Name;
@@ -49,15 +47,13 @@ ObjectId Evaluator::addSecret(const void *Key, StringRef Name,
   Try.MarkNames[O.Mark] = Name;
   O.Base = B.addParam(0, false, 0, W.P.Machine.WideAddresses);
   O.Stride = B.addParam(0, false);
-  if (ByValue)
-    O.Size = O.Dereferenceable = DL.getTypeAllocSize(ByValue);
-  const ObjectId Id = Mem.add(std::move(O));
-  Mem.contents(Id);
-  if (ByValue) {
-    Mem.Objects[Id].Type = ByValue;
-    Mem.learnType(Mem.to(Id), ByValue);
-  }
-  return Id;
+  return O;
+}
+
+ObjectId Evaluator::addValue(Object O, Type *T, const SourceType *Declared) {
+  O.Size = O.Dereferenceable = DL.getTypeAllocSize(T);
+  O.Declared = Declared;
+  return Mem.add(std::move(O));
 }
 
 Datum Evaluator::addPublic(Type *T, Parameter &Described) {
@@ -82,26 +78,53 @@ Parameter Evaluator::describe(ObjectId Id, Parameter Described) {
   Described.Written = O.Written;
   if (O.What != Object::Secret)
     return Described;
-  const uint32_t Typed = O.Type ? DL.getTypeAllocSize(O.Type) : 0;
-  Described.Bytes = std::max({O.Dereferenceable, O.Extent, Typed});
+  const uint32_t Struct = O.Type && !O.Map->isPlain()
+                              ? std::max<uint32_t>(O.Type->Size, O.StructBytes)
+                              : O.StructBytes;
+  Described.Bytes = std::max({O.Dereferenceable, O.Extent, Struct});
   // [static 1] only says that the pointer is not null.
-  constexpr uint32_t OneElement = 8;
+  constexpr uint64_t LargestScalar = 8;
+  const uint64_t OneElement =
+      O.Declared ? std::min(O.Declared->Size, LargestScalar) : LargestScalar;
   if (O.Size == Object::Unbounded && O.Reach > Described.Bytes &&
       O.Dereferenceable <= OneElement)
     Described.Bytes = 0;
   // A final pass over these bytes stands in for refreshes at the stores, so it
   // must cover them all, and no public field.
   if (O.Reach <= O.Dereferenceable &&
-      !Mem.suspect(Id, 0, Object::Unbounded).Mark)
+      !O.Map->under(Span::only(0), O.Map->isPlain() ? 0 : O.Dereferenceable)
+           .hasDoubt())
     Described.SureBytes = O.Dereferenceable;
-  const BitVector &Public = Try.Strategy.PublicBytes[O.Key];
-  for (unsigned At : Public.set_bits()) {
-    if (Described.PublicFields.empty() ||
-        Described.PublicFields.back().End != At)
-      Described.PublicFields.push_back({At, At});
-    ++Described.PublicFields.back().End;
-  }
   return Described;
+}
+
+void Evaluator::writeSignature(
+    SmallVector<std::pair<Parameter, ObjectId>> Described) {
+  for (const auto &[Global, Mark] : Try.Facts.Found.Globals) {
+    const ObjectId Id = Mem.objectOf(*Global);
+    Parameter P;
+    P.What = Parameter::SecretGlobal;
+    P.Position = Try.symbolOf(*Global);
+    P.Name = W.P.Symbols[P.Position].Name;
+    if (Mem.Objects[Id].Read || Mem.Objects[Id].Written)
+      Described.emplace_back(P, Id);
+  }
+  std::vector<Parameter> &Parameters = W.P.Interface.Parameters;
+  SmallVector<ObjectId> Targets;
+  auto Add = [&](const Parameter &P, ObjectId Id) {
+    Parameters.push_back(Id == Memory::Elsewhere ? P : describe(Id, P));
+    if (Mem.Objects[Id].What == Object::Secret)
+      Typed.describe(Id, Parameters.back(), Targets, Described.size());
+  };
+  for (const auto &[P, Id] : Described)
+    Add(P, Id);
+  // A target may have such fields in turn.
+  for (size_t Next = 0; Next < Targets.size(); ++Next) {
+    Parameter P;
+    P.What = Parameter::SecretTarget;
+    P.Name = Mem.Objects[Targets[Next]].Name;
+    Add(P, Targets[Next]);
+  }
 }
 
 void Evaluator::runEntry() {
@@ -120,7 +143,9 @@ void Evaluator::runEntry() {
   };
   if (E.SecretResult) {
     ObjectId &Id = Describe("result", Parameter::Secret).second;
-    Id = addSecret(&E, "result", E.Site, E.SecretResult);
+    Id = addValue(secretNamed(&E, "result", E.Site), E.SecretResult,
+                  E.DeclaredResult);
+    Mem.contents(Id);
     Args.push_back(Mem.intern(Mem.to(Id)));
   }
   for (const SourceParameter &P : E.Parameters) {
@@ -137,20 +162,16 @@ void Evaluator::runEntry() {
       }
       continue;
     }
-    const bool Buffer = P.What == SourceParameter::SecretBuffer;
-    Id = addSecret(&P, P.Name, P.Site, Buffer ? nullptr : P.Type);
-    if (Object &O = Mem.Objects[Id]; Buffer) {
+    Object O = secretNamed(&P, P.Name, P.Site);
+    if (P.What == SourceParameter::SecretBuffer) {
       O.Dereferenceable = Formal.getDereferenceableBytes();
-      O.Large = O.Dereferenceable > Object::LargestInValues;
       O.Restrict = Formal.hasNoAliasAttr();
-      O.TypeWords = P.TypeWords;
-      // A copy or a wipe of the whole must know the public fields too.
-      if (Type *T = Try.Facts.Unseen.structNamedBy(P.TypeWords);
-          T && !Try.Facts.publicFieldsOf(T).empty()) {
-        const uint64_t Count = O.Dereferenceable / DL.getTypeAllocSize(T);
-        Mem.learnType(Mem.to(Id), Count > 1 ? ArrayType::get(T, Count) : T);
-      }
+      O.Declared = P.Declared ? P.Declared->Element : nullptr;
+      Id = Mem.add(std::move(O));
+    } else {
+      Id = addValue(std::move(O), P.Type, P.Declared);
     }
+    Mem.contents(Id);
     Args.push_back(Mem.intern(Mem.to(Id)));
   }
   Try.Out.ResultInMemory = Args.size() < Adapter.arg_size();
@@ -165,27 +186,15 @@ void Evaluator::runEntry() {
   const ValueId Returned =
       Result && !Result->empty() ? (*Result)[0].V : NoValue;
   if (Returned != NoValue && (*Result)[0].Ptr)
-    Mem.escape(Mem[(*Result)[0].Ptr], "is returned; return an offset instead");
+    Mem.escape((*Result)[0], "is returned; return an offset instead");
   if (Returned != NoValue && B.isSecret(Returned))
     W.failOn(Returned, "the result of " + quoted(E.Name) +
                            " is secret but not marked; put MASK_SECRET before "
                            "its type, or return mask_declassify(...)");
+  Try.settleDoubts();
   finish(0, Returned, Result.has_value());
-  if (Try.stopped())
-    return;
-
-  std::vector<Parameter> &Parameters = W.P.Interface.Parameters;
-  for (const auto &[P, Id] : Described)
-    Parameters.push_back(Id == Memory::Elsewhere ? P : describe(Id, P));
-  for (const auto &[Global, Mark] : Try.Facts.Found.Globals) {
-    const ObjectId Id = Mem.objectOf(*Global);
-    Parameter P;
-    P.What = Parameter::SecretGlobal;
-    P.Position = Try.symbolOf(*Global);
-    P.Name = W.P.Symbols[P.Position].Name;
-    if (Mem.Objects[Id].Read || Mem.Objects[Id].Written)
-      Parameters.push_back(describe(Id, P));
-  }
+  if (!Try.stopped())
+    writeSignature(std::move(Described));
 }
 
 } // namespace maskpass

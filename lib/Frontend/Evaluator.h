@@ -3,6 +3,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_EVALUATOR_H
 #define MASKPASS_LIB_FRONTEND_EVALUATOR_H
 
+#include "Fields.h"
 #include "Integers.h"
 #include "Merge.h"
 
@@ -140,6 +141,7 @@ private:
   // Addresses and memory (Addresses.cpp).
   Datum allocate(const llvm::AllocaInst &I);
   Datum elementAddress(const llvm::GetElementPtrInst &I);
+  PointerId confine(PointerId Id, unsigned Bytes);
   Datum load(PointerId From, unsigned Bytes, Manner How);
   Datum load(const llvm::LoadInst &I);
   void store(PointerId To, Datum Value, unsigned Bytes, Manner How);
@@ -158,14 +160,13 @@ private:
   Datum intrinsic(const llvm::IntrinsicInst &I);
   std::optional<Limbs> integerIntrinsic(const llvm::IntrinsicInst &I);
   std::optional<Datum> callLibrary(const llvm::CallInst &I,
-                                   llvm::StringRef Name);
+                                   const llvm::Function &Callee);
   void copyMemory(const llvm::CallInst &I, bool MayOverlap);
   void fillMemory(const llvm::CallInst &I, ValueId Byte,
                   const llvm::Value *Length);
   void runBulk(const llvm::CallInst &I, llvm::StringRef Loop, PointerId To,
                const Datum &From, ValueId Count);
   ValueId lengthOf(const llvm::Value *Length);
-  void learnFromCopy(PointerId To, PointerId From, uint32_t Bytes);
   void applyInPlace(const llvm::CallInst &I, bool Declassify);
   struct Outline;
   std::optional<Datum> callOutlined(const llvm::CallInst &I,
@@ -180,10 +181,13 @@ private:
 
   // Entry and exit (EntryPoint.cpp).
   void begin();
-  ObjectId addSecret(const void *Key, llvm::StringRef Name,
-                     const MarkSite &Site, llvm::Type *ByValue);
+  Object secretNamed(const void *Key, llvm::StringRef Name,
+                     const MarkSite &Site);
+  ObjectId addValue(Object O, llvm::Type *T, const SourceType *Declared);
   Datum addPublic(llvm::Type *T, Parameter &Described);
   Parameter describe(ObjectId Id, Parameter Described);
+  void
+  writeSignature(llvm::SmallVector<std::pair<Parameter, ObjectId>> Described);
   void finish(unsigned Index, ValueId Result, bool Returns);
 
   Attempt &Try;
@@ -191,6 +195,7 @@ private:
   Workspace W;
   Builder &B;
   Memory Mem;
+  Fields Typed;
   Frame *Top = nullptr;
 
   unsigned Depth = 0;

@@ -33,14 +33,16 @@ bool Evaluator::foreseeValue(const Value &V, const Loop &L,
   if (const auto Found = Known.find(I); Found != Known.end())
     return Found->second;
   const bool Simple =
-      isa<BinaryOperator, ICmpInst, CastInst, SelectInst, GetElementPtrInst>(
-          I) &&
-      I->getType()->isIntOrPtrTy() && !I->isIntDivRem() &&
-      !isa<IntToPtrInst>(I) &&
-      all_of(I->operand_values(), [&](const Value *Operand) {
-        return Operand->getType()->isIntOrPtrTy() &&
-               foreseeValue(*Operand, L, Known);
-      });
+      Annotation::of(*I)
+          ? foreseeValue(*I->getOperand(0), L, Known)
+          : isa<BinaryOperator, ICmpInst, CastInst, SelectInst,
+                GetElementPtrInst>(I) &&
+                I->getType()->isIntOrPtrTy() && !I->isIntDivRem() &&
+                !isa<IntToPtrInst>(I) &&
+                all_of(I->operand_values(), [&](const Value *Operand) {
+                  return Operand->getType()->isIntOrPtrTy() &&
+                         foreseeValue(*Operand, L, Known);
+                });
   if (Simple)
     Top->Values[I] = execute(*I).value_or(Datum());
   return Known[I] = Simple;

@@ -126,7 +126,9 @@ private:
     };
     Places[Id] = {uint32_t(F.Slots.size()), 0};
     // Unmasked code may expect its arguments aligned as the ABI has them.
-    const unsigned Align = Aliases.findLeader(Id) == Memory::Elsewhere ? 8 : 4;
+    const bool IsSeen = Aliases.findLeader(Id) == Memory::Elsewhere ||
+                        (Objects[Id].ShowsAddress && Objects[Id].Align > 4);
+    const unsigned Align = IsSeen ? 8 : 4;
     for (bool Moved = true; std::exchange(Moved, false);)
       for (ObjectId Other : Earlier)
         if (Objects[Id].Born < Objects[Other].Died && Overlaps(Other)) {
@@ -184,11 +186,11 @@ static void emptyBackEdges(Function &F) {
 }
 
 void Memory::layOutFrame() {
-  for (ObjectId Id = 0; Id < Objects.size(); ++Id)
-    if (Objects[Id].What == Object::Secret && Objects[Id].Written)
-      for (ObjectId Input : overlaps(Id, true))
-        if (Objects[Input].Read)
-          alias(Id, Input);
+  for (ObjectId Id : Secrets)
+    for (ObjectId Other : Secrets)
+      if (mayAlias(Id, Other) && Objects[Id].Written &&
+          (Objects[Other].Read || Objects[Other].Written))
+        alias(Id, Other);
   FrameLayout Layout(W.F, Objects, Aliases);
   Layout.removeDeadLocals();
   Layout.findShared();

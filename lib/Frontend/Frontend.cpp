@@ -146,6 +146,11 @@ Error Frontend::evaluate(const Entry &E, Plan &Strategy,
       Refusal.emplace(std::move(*Try.Failure), std::exchange(Out, {}));
     if (!Try.Generalized || Try.Exhausted ||
         Strategy.UnrollScale >= MostUnrolling) {
+      if (Try.LeftFirstMember && !Strategy.GuardsFirstMembers) {
+        Strategy.GuardsFirstMembers = true;
+        Strategy.UnrollScale = 1;
+        continue;
+      }
       Out = std::move(Refusal->second);
       return make_error<MaskError>(std::move(Refusal->first));
     }

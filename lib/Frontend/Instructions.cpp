@@ -93,11 +93,10 @@ std::optional<Datum> Evaluator::execute(const Instruction &I) {
   if (const auto *Store = dyn_cast<StoreInst>(&I);
       Store && !Store->isAtomic()) {
     const Value *Stored = Store->getValueOperand();
-    Pointer To = Mem[pointerOf(Store->getPointerOperand())];
+    const PointerId To = pointerOf(Store->getPointerOperand());
     if (Stored->getType()->isPointerTy())
-      To.Field = Pointer::PublicField;
-    store(Mem.intern(std::move(To))[0].Ptr, valueOf(Stored),
-          bytesOf(Stored->getType()),
+      Typed.expectPointer(Mem[To]);
+    store(To, valueOf(Stored), bytesOf(Stored->getType()),
           {unsigned(Store->getAlign().value()), Store->isVolatile()});
     return Datum();
   }
@@ -214,6 +213,8 @@ Datum Evaluator::arithmetic(const BinaryOperator &I) {
   case Instruction::Sub:
     return datumOf(Int.subtract(A, C));
   case Instruction::Mul:
+    if (!I.hasNoSignedWrap())
+      W.Ranges.noteWrapping(A[0], C[0]);
     return datumOf(Int.multiply(A, C));
   default:
     break;
@@ -275,7 +276,9 @@ Datum Evaluator::convert(const CastInst &I) {
           : datumOf(integersOf(I.getDestTy())
                         .convert(limbsOf(Operand), From, isa<SExtInst>(I)));
   if (I.getDestTy()->isPointerTy())
-    return Mem.intern(Mem[Mem.pointerIn(Result)]);
+    return Result[0].Ptr ? Mem.intern(Mem[Mem.pointerIn(Result)])
+                         : Mem.intern(Typed.withOrigin(
+                               Mem[Mem.pointerIn(Result)], Result[0].V));
   return Result;
 }
 

@@ -1,8 +1,8 @@
 //===- Library.cpp - Intrinsics, memcpy and mask.h's operations -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Annotations.h"
 #include "Evaluator.h"
+#include "maskpass/Frontend/Annotations.h"
 
 using namespace llvm;
 
@@ -30,32 +30,6 @@ void Evaluator::runBulk(const CallInst &I, StringRef Loop, PointerId To,
                 {Mem.intern(Mem[To]), From, {{Count}}}, &I);
 }
 
-/// A struct's public fields stay public in a copy of the whole.
-void Evaluator::learnFromCopy(PointerId To, PointerId From, uint32_t Bytes) {
-  bool Typed = false, External = true;
-  for (auto [Known, Other] : {std::pair(To, From), std::pair(From, To)}) {
-    const auto Place = Mem.exact(Mem[Known], Bytes);
-    const Object *O = Place ? &Mem.Objects[Place->first] : nullptr;
-    External &= O && O->What == Object::Secret && !Place->second &&
-                !UnseenFields::namesScalar(O->TypeWords);
-    if (O && !Place->second && O->Type &&
-        DL.getTypeAllocSize(O->Type) == Bytes) {
-      Mem.learnType(Mem[Other], O->Type);
-      Typed = true;
-    }
-  }
-  Type *Likely =
-      External && !Typed ? Try.Facts.markedStructOfSize(Bytes) : nullptr;
-  if (!Likely || Mem.Objects[Mem[To].Targets[0]].Dereferenceable > Bytes)
-    return;
-  if (To != From)
-    return W.fail("cannot tell whether this copies a '" +
-                  Likely->getStructName() +
-                  "', which has public fields; copy it field by field or "
-                  "through a local");
-  Mem.learnType(Mem[To], Likely);
-}
-
 void Evaluator::copyMemory(const CallInst &I, bool MayOverlap) {
   const PointerId To = pointerOf(I.getArgOperand(0));
   const PointerId From = pointerOf(I.getArgOperand(1));
@@ -67,8 +41,7 @@ void Evaluator::copyMemory(const CallInst &I, bool MayOverlap) {
     return Manner{unsigned(I.getParamAlign(Arg).valueOrOne().value())};
   };
   if (const std::optional<uint32_t> Bytes = W.F.constant(Length)) {
-    if (To != From)
-      learnFromCopy(To, From, *Bytes);
+    Typed.checkWhole(Mem[To], &Mem[From], *Bytes, AlignOf(0).Align);
     // A loop would blur public bytes and constants into secret ones.
     const auto Source = Mem.exact(Mem[From], *Bytes);
     const bool Uniform =
@@ -80,13 +53,22 @@ void Evaluator::copyMemory(const CallInst &I, bool MayOverlap) {
                        return Byte.Secret || Byte.Where == Cell::Undefined;
                      })
             : Mem.isTracked(Mem[From]) || *Bytes > 4 * LongestWrittenOut;
-    if (*Bytes <= LongestWrittenOut || !Uniform)
+    if (*Bytes <= LongestWrittenOut || !Uniform ||
+        Typed.hasFields(Mem[To], *Bytes) || Typed.hasFields(Mem[From], *Bytes))
       return store(To, load(From, *Bytes, AlignOf(1)), *Bytes, AlignOf(0));
   }
-  if (MayOverlap && any_of(Mem[To].Targets, [&](ObjectId Id) {
-        return Id == Memory::Elsewhere || is_contained(Mem[From].Targets, Id) ||
-               Mem.Objects[Id].What == Object::Public;
-      }))
+  // Two parameters are equal or apart, so their offsets give the direction.
+  auto GoesDown = [&](const Pointer &X, const Pointer &Y) {
+    auto IsPlaced = [&](const Pointer &P) {
+      return P.Targets.size() == 1 && W.F.constant(P.Offset) &&
+             Mem.Objects[P.Targets[0]].What == Object::Secret &&
+             !Mem.Objects[P.Targets[0]].IsFloating;
+    };
+    return IsPlaced(X) && IsPlaced(Y) &&
+           int32_t(W.F[X.Offset].Imm) <= int32_t(W.F[Y.Offset].Imm);
+  };
+  if (MayOverlap && Mem.mayOverlap(Mem[To], Mem[From]) &&
+      !GoesDown(Mem[To], Mem[From]))
     return runBulk(I, "move8", To, Moved(From, W.Zero), Length);
   const ValueId Whole = B.mask(Length, ~3u);
   runBulk(I, "copy32", To, Moved(From, W.Zero), B.lshr(Length, 2));
@@ -101,13 +83,15 @@ void Evaluator::fillMemory(const CallInst &I, ValueId Byte, const Value *Size) {
   const ValueId Half = B.bitXor(Byte, B.shl(Byte, 8));
   const ValueId Pattern = B.bitXor(Half, B.shl(Half, 16));
   if (const std::optional<uint32_t> Bytes = W.F.constant(Length)) {
-    learnFromCopy(To, To, *Bytes);
+    const unsigned Align = I.getParamAlign(0).valueOrOne().value();
+    Typed.checkWhole(Mem[To], nullptr, *Bytes, Align);
     // The fields of a struct must be known one by one.
     const auto Place = Mem.exact(Mem[To], *Bytes);
-    Type *T = Place ? Mem.Objects[Place->first].Type : nullptr;
-    if (*Bytes <= LongestWrittenOut || (T && T->isStructTy()))
+    const Object *O = Place ? &Mem.Objects[Place->first] : nullptr;
+    if (*Bytes <= LongestWrittenOut || Typed.hasFields(Mem[To], *Bytes) ||
+        (O && O->What == Object::Local && (O->Type || O->StructBytes)))
       return store(To, Datum(divideCeil(*Bytes, 4), {Pattern}), *Bytes,
-                   {unsigned(I.getParamAlign(0).valueOrOne().value())});
+                   {Align});
   }
   runBulk(I, "fill32", To, {{Pattern}}, B.lshr(Length, 2));
   runBulk(I, "fill8",
@@ -117,8 +101,12 @@ void Evaluator::fillMemory(const CallInst &I, ValueId Byte, const Value *Size) {
 
 void Evaluator::applyInPlace(const CallInst &I, bool Declassify) {
   const PointerId Place = pointerOf(I.getArgOperand(0));
-  const uint32_t Bytes =
-      W.F.constant(limbsOf(I.getArgOperand(1))[0]).value_or(0);
+  const std::optional<uint32_t> Size =
+      W.F.constant(limbsOf(I.getArgOperand(1))[0]);
+  if (!Size)
+    return W.fail(
+        "mask_declassify and mask_refresh need a value of a constant size");
+  const uint32_t Bytes = *Size;
   Datum Value = Mem.load(Place, Bytes, {});
   for (Word &Part : Value) {
     if (!B.isSecret(Part.V))
@@ -131,27 +119,40 @@ void Evaluator::applyInPlace(const CallInst &I, bool Declassify) {
   Mem.store(Place, Value, Bytes, {});
 }
 
-std::optional<Datum> Evaluator::callLibrary(const CallInst &I, StringRef Name) {
-  auto Takes = [&](unsigned Count) {
-    return I.arg_size() >= Count &&
-           I.getArgOperand(0)->getType()->isPointerTy();
-  };
+std::optional<Datum> Evaluator::callLibrary(const CallInst &I,
+                                            const llvm::Function &Callee) {
+  StringRef Name = Callee.getName();
+  // Any other function that has a body is the user's own. Compilers call these
+  // three by themselves, so a program's own must do what the standard says.
+  if (!Callee.isDeclarationForLinker() &&
+      (Callee.hasLocalLinkage() ||
+       !is_contained({"memcpy", "memmove", "memset"}, Name)))
+    return std::nullopt;
   // Fortified headers call __memcpy_chk, with one more argument.
-  if (Name.consume_back("_chk"))
-    Name.consume_front("__");
-  if (Name == "maskpass_declassify_" || Name == "maskpass_refresh_")
+  const bool IsChecked = Name.starts_with("__") && Name.ends_with("_chk");
+  if (IsChecked)
+    Name = Name.drop_front(2).drop_back(4);
+  // 'p' is a pointer, and 'i' an integer.
+  auto Takes = [&](StringRef Kinds) {
+    return I.arg_size() == Kinds.size() + IsChecked &&
+           (I.getType()->isVoidTy() || I.getType()->isPointerTy()) &&
+           all_of(seq(Kinds.size()), [&](size_t At) {
+             Type *T = I.getArgOperand(At)->getType();
+             return Kinds[At] == 'p' ? T->isPointerTy() : T->isIntegerTy();
+           });
+  };
+  if ((Name == "maskpass_declassify_" || Name == "maskpass_refresh_") &&
+      Takes("pi"))
     applyInPlace(I, Name == "maskpass_declassify_");
-  else if ((Name == "memcpy" || Name == "memmove") && Takes(3))
+  else if ((Name == "memcpy" || Name == "memmove") && Takes("ppi"))
     copyMemory(I, Name == "memmove");
-  else if ((Name == "memset" || Name == "memset_explicit") && Takes(3))
+  else if ((Name == "memset" || Name == "memset_explicit") && Takes("pii"))
     fillMemory(I, limbsOf(I.getArgOperand(1))[0], I.getArgOperand(2));
-  else if ((Name == "bzero" || Name == "explicit_bzero") && Takes(2))
+  else if ((Name == "bzero" || Name == "explicit_bzero") && Takes("pi"))
     fillMemory(I, W.Zero, I.getArgOperand(1));
   else
     return std::nullopt;
-  return I.getType()->isPointerTy()
-             ? valueOf(I.getArgOperand(0))
-             : Datum(widthsOf(I.getType()).size(), {W.Zero});
+  return I.getType()->isPointerTy() ? valueOf(I.getArgOperand(0)) : Datum();
 }
 
 Datum Evaluator::intrinsic(const IntrinsicInst &I) {
@@ -169,12 +170,9 @@ Datum Evaluator::intrinsic(const IntrinsicInst &I) {
   case Intrinsic::expect_with_probability:
   case Intrinsic::annotation:
     return valueOf(I.getArgOperand(0));
-  case Intrinsic::ptr_annotation: {
-    Pointer P = Mem[pointerOf(I.getArgOperand(0))];
-    if (Annotation{I}.text() == PublicMark)
-      P.Field = Pointer::PublicField;
-    return Mem.intern(std::move(P));
-  }
+  case Intrinsic::ptr_annotation:
+    return Mem.intern(
+        Typed.annotated(Mem[pointerOf(I.getArgOperand(0))], Annotation{I}));
   case Intrinsic::is_constant:
     return {{W.Zero}};
   case Intrinsic::objectsize:

@@ -1,53 +1,18 @@
-//===- Marks.cpp - Reads and removes the marks ----------------------------===//
+//===- Marks.cpp - Reads the marks, and checks that they have effect ------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Annotations.h"
-#include "UnseenFields.h"
+#include "Layout.h"
+#include "Parameters.h"
 
-#include "llvm/ADT/StringExtras.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
-#include "llvm/IR/Operator.h"
-#include "llvm/IR/ValueHandle.h"
 
 using namespace llvm;
 
 namespace maskpass {
 
-std::vector<std::string> Annotation::arguments() const {
-  std::vector<std::string> Texts;
-  const auto *Holder = dyn_cast<GlobalVariable>(Row.getOperand(4));
-  if (!Holder || !Holder->hasInitializer())
-    return Texts;
-  for (unsigned I = 0;
-       const Constant *Item = Holder->getInitializer()->getAggregateElement(I);
-       ++I) {
-    if (const auto *Cast = dyn_cast<ConstantExpr>(Item); Cast && Cast->isCast())
-      Item = Cast->getOperand(0);
-    if (const auto *Number = dyn_cast<ConstantInt>(Item))
-      Texts.push_back(toString(Number->getValue(), 10, false));
-    else
-      Texts.push_back(isa<GlobalVariable>(Item) ? stringAt(Item).str() : "?");
-  }
-  return Texts;
-}
-
 namespace {
-
-constexpr StringLiteral TableName = "llvm.global.annotations";
-constexpr StringLiteral Guard = "MaskPass did not run";
-
-std::vector<Annotation> globalAnnotations(const Module &M) {
-  std::vector<Annotation> Rows;
-  const GlobalVariable *Table = M.getNamedGlobal(TableName);
-  if (Table && Table->hasInitializer())
-    for (const Value *Row : Table->getInitializer()->operand_values())
-      if (const auto *S = dyn_cast<ConstantStruct>(Row);
-          S && S->getNumOperands() == 5)
-        Rows.push_back({*S});
-  return Rows;
-}
 
 /// MASK_ENTRY pastes the name as the source has it, so C++ names are unmangled.
 std::string sourceName(const Function &F) {
@@ -91,9 +56,11 @@ void addEntry(Marks &Found, Function &F, const Annotation &A,
 void addGlobal(Marks &Found, GlobalVariable &G, const Annotation &A,
                StringRef Overrides) {
   Settings Options;
-  if (const std::vector<std::string> Given = A.arguments(); !Given.empty())
-    consumeError(Options.set("order", Given[0]));
-  consumeError(Options.parse(Overrides));
+  const std::vector<std::string> Given = A.arguments();
+  if (Error Bad =
+          joinErrors(Options.set("order", Given.empty() ? "?" : Given[0]),
+                     Options.parse(Overrides)))
+    Found.Problems.push_back({nullptr, A.site(), toString(std::move(Bad))});
   Found.Globals[&G] = {A.site(), Options.Order};
   if (G.isThreadLocal())
     Found.Problems.push_back({nullptr, A.site(),
@@ -104,18 +71,11 @@ void addGlobal(Marks &Found, GlobalVariable &G, const Annotation &A,
 void readLocalMark(Marks &Found, Function &F, const Instruction &I,
                    const Annotation &A) {
   const bool OnField = !I.getType()->isVoidTy();
-  if (A.text() == PublicMark) {
-    const auto *Field = dyn_cast<GEPOperator>(A.subject());
-    if (OnField && Field && Field->getNumIndices() == 2 &&
-        Field->getSourceElementType()->isStructTy())
-      Found.PublicFields.insert(
-          {Field->getSourceElementType(),
-           cast<ConstantInt>(Field->getOperand(2))->getZExtValue()});
-  } else if (OnField) {
+  if (OnField) {
     Found.Problems.push_back({&F, A.site(),
                               "MASK_SECRET cannot go on a field; mark the "
                               "parameter, and its public fields MASK_PUBLIC"});
-  } else if (piecesOf(I).empty()) {
+  } else if (!isOnParameter(I)) {
     Found.Problems.push_back(
         {&F, A.site(),
          "MASK_SECRET has no effect on a local, which is secret only if it is "
@@ -126,44 +86,83 @@ void readLocalMark(Marks &Found, Function &F, const Instruction &I,
   }
 }
 
-/// Erases the strings and argument lists that only the marks used.
-void eraseIfUnused(Value *V) {
-  auto *G = dyn_cast_or_null<GlobalVariable>(V);
-  if (!G || !G->hasPrivateLinkage())
-    return;
-  G->removeDeadConstantUsers();
-  if (!G->use_empty())
-    return;
-  const SmallVector<WeakVH> Parts(G->getInitializer()->operand_values());
-  G->eraseFromParent();
-  for_each(Parts, eraseIfUnused);
+/// Gives the entries and the secret globals their types.
+void readDeclarations(const Module &M, Marks &Found) {
+  for (const Annotation &A : globalAnnotations(M)) {
+    const TypeNoteText Note = Found.Types->read(A);
+    if (!Note.Type)
+      continue;
+    for (Entry &E : Found.Entries)
+      if (E.Source == A.subject())
+        E.DeclaredResult = Note.Type;
+    if (auto *G = Found.Globals.find(dyn_cast<GlobalVariable>(A.subject()));
+        G != Found.Globals.end() &&
+        (!G->second.Declared || G->second.Declared->Size < Note.Type->Size))
+      G->second.Declared = Note.Type;
+  }
 }
 
-void removeGlobalMarks(Module &M, SmallVectorImpl<WeakVH> &Leftovers) {
-  SmallVector<Constant *> Kept;
-  const std::vector<Annotation> Rows = globalAnnotations(M);
-  for (const Annotation &A : Rows) {
-    if (A.isOurs())
-      for (const Use &Part : drop_begin(A.Row.operands()))
-        Leftovers.emplace_back(Part.get());
-    else
-      Kept.push_back(cast<Constant>(const_cast<User *>(&A.Row)));
+void checkCovers(Marks &Found, const Function *In, const MarkSite &Site,
+                 const Twine &What, const SourceType *T) {
+  if (!T || coversSecret(*T))
+    return;
+  Found.Problems.push_back(
+      {In, Site,
+       ("MASK_SECRET on " + What +
+        " covers no secret byte, since pointers are public and the mark does "
+        "not reach through them; " +
+        (T->innermost().isRecord()
+             ? "declare each field that leads to a secret with "
+               "MASK_SECRET_POINTER(type, field), or remove the mark"
+             : "mark the secret bytes themselves, or keep the pointers in a "
+               "struct with MASK_SECRET_POINTER(type, field)"))
+           .str()});
+}
+
+/// A mark must mask something, and must be understood.
+void checkEffects(Module &M, Marks &Found, bool NamesPublicField) {
+  const bool HasFieldMarks = NamesPublicField || !fieldMarkSites(M).empty();
+  auto CheckTyped = [&](const Function *In, const MarkSite &Site,
+                        const Twine &What, const SourceType *T) {
+    if (!T && HasFieldMarks)
+      Found.Problems.push_back({In, Site,
+                                ("cannot tell which fields are public in " +
+                                 What + ", " + WithoutTypes)
+                                    .str()});
+  };
+  for (const Entry &E : Found.Entries) {
+    CheckTyped(E.Source, E.Site, "the secrets of '" + E.Name + "'",
+               E.DeclaredResult);
+    if (E.SecretResult && E.DeclaredResult && E.DeclaredResult->isRecord())
+      checkCovers(Found, E.Source, E.Site, "the result of '" + E.Name + "'",
+                  E.DeclaredResult);
+    for (const SourceParameter &P : E.Parameters)
+      if (P.What != SourceParameter::Public && P.Declared)
+        checkCovers(Found, E.Source, P.Site, "'" + P.Name + "'",
+                    P.What == SourceParameter::SecretBuffer
+                        ? P.Declared->Element
+                        : P.Declared);
   }
-  if (Kept.size() == Rows.size())
-    return;
-  M.getNamedGlobal(TableName)->eraseFromParent();
-  if (Kept.empty())
-    return;
-  auto *Type = ArrayType::get(Kept[0]->getType(), Kept.size());
-  (new GlobalVariable(M, Type, false, GlobalValue::AppendingLinkage,
-                      ConstantArray::get(Type, Kept), TableName))
-      ->setSection("llvm.metadata");
+  for (const auto &[G, Mark] : Found.Globals) {
+    const std::string Name = "'" + G->getName().str() + "'";
+    CheckTyped(nullptr, Mark.Site, Name, Mark.Declared);
+    checkCovers(Found, nullptr, Mark.Site, Name, Mark.Declared);
+  }
+  for (const auto &[Name, Site] : Found.Types->SecretDeclarations)
+    if (GlobalVariable *G = M.getNamedGlobal(Name);
+        G && !Found.Globals.count(G))
+      Found.Problems.push_back({nullptr, Site,
+                                "MASK_SECRET on this declaration of '" + Name +
+                                    "' cannot mask it; put the mark on its "
+                                    "definition, and mask that "
+                                    "file together with this one"});
 }
 
 } // namespace
 
 Marks readMarks(Module &M, StringRef Overrides) {
   Marks Found;
+  Found.Types = std::make_shared<SourceTypes>(M, Found.Problems);
   DenseSet<const Value *> SecretResults;
   for (const Annotation &A : globalAnnotations(M)) {
     auto *F = dyn_cast<Function>(A.subject());
@@ -181,42 +180,21 @@ Marks readMarks(Module &M, StringRef Overrides) {
                                 "global MASK_SECRET"});
     }
   }
+  bool NamesPublicField = false;
   for (Function &F : M)
     for (const Instruction &I : instructions(F))
-      if (std::optional<Annotation> A = Annotation::of(I); A && A->isOurs())
-        readLocalMark(Found, F, I, *A);
+      if (const std::optional<Annotation> A = Annotation::of(I)) {
+        NamesPublicField |= A->text() == PublicMark && !I.getType()->isVoidTy();
+        if (A->text() == SecretMark)
+          readLocalMark(Found, F, I, *A);
+      }
+  readDeclarations(M, Found);
   for (Entry &E : Found.Entries) {
     Found.MarkedHelpers.erase(E.Source);
     readParameters(E, SecretResults.contains(E.Source), Found);
   }
+  checkEffects(M, Found, NamesPublicField);
   return Found;
-}
-
-void removeMarks(Module &M) {
-  SmallVector<WeakVH> Leftovers;
-  removeGlobalMarks(M, Leftovers);
-  for (Function &F : M)
-    for (Instruction &I : make_early_inc_range(instructions(F)))
-      if (std::optional<Annotation> A = Annotation::of(I); A && A->isOurs()) {
-        append_range(Leftovers, drop_begin(I.operand_values()));
-        if (!I.use_empty())
-          I.replaceAllUsesWith(A->subject());
-        I.eraseFromParent();
-      }
-  for_each(Leftovers, eraseIfUnused);
-  UnseenFields::removeRecords(M);
-  // In the plain copy of a helper, these leave their argument as it is.
-  for (StringRef Name : {"maskpass_declassify_", "maskpass_refresh_"})
-    if (Function *Operation = M.getFunction(Name))
-      for (User *Call : make_early_inc_range(Operation->users()))
-        if (auto *I = dyn_cast<CallInst>(Call))
-          I->eraseFromParent();
-
-  std::string Assembly;
-  for (StringRef Line : split(M.getModuleInlineAsm(), '\n'))
-    if (!Line.empty() && !Line.contains(Guard))
-      Assembly += Line.str() + "\n";
-  M.setModuleInlineAsm(Assembly);
 }
 
 std::string maskedName(StringRef Name, unsigned Order) {

@@ -12,19 +12,31 @@ Memory::Memory(Workspace &W) : W(W), B(W.B), Pointers(1) { add({}); }
 ObjectId Memory::add(Object O) {
   O.Large |= O.Dereferenceable > Object::LargestInValues;
   O.Born = ++Clock;
+  if (O.What == Object::Secret) {
+    O.Map = &W.Try.Strategy.FieldMaps
+                 .try_emplace(O.Key, O.Declared, O.Dereferenceable,
+                              O.Size != Object::Unbounded, W.Try.Facts.Shapes)
+                 .first->second;
+    if (O.Declared && O.Declared->isRecord())
+      O.Type = O.Declared;
+    if (O.Declared && W.Try.Facts.Shapes.of(O.Declared->innermost()).IsTooLarge)
+      W.Try.fail(O.Mark, "a struct with public fields or pointers may have at "
+                         "most 16 MiB; split it");
+  }
   Objects.push_back(std::move(O));
   Aliases.grow(Objects.size());
   const ObjectId Id = Objects.size() - 1;
+  if (Objects[Id].What == Object::Secret)
+    Secrets.push_back(Id);
   if (!Objects[Id].isTracked())
     alias(Id, Elsewhere);
   return Id;
 }
 
-ObjectId Memory::addLocal(uint32_t Size, Type *Type) {
+ObjectId Memory::addLocal(uint32_t Size) {
   Object O;
   O.What = Object::Local;
   O.Size = Size;
-  O.Type = Type;
   O.Stride = FrameStride;
   const ObjectId Id = add(std::move(O));
   contents(Id);
@@ -37,78 +49,65 @@ void Memory::release(ObjectId Id) {
 }
 
 bool Memory::isPublicField(ObjectId Id, uint32_t Offset) const {
-  const auto &Known = W.Try.Strategy.PublicBytes;
-  const auto Found = Known.find(Objects[Id].Key);
-  return Found != Known.end() && Offset < Found->second.size() &&
-         Found->second[Offset];
+  const FieldMap *Map = Objects[Id].Map;
+  return Map && !Map->isPlain() && isPublic(Map->at(Offset));
 }
 
-void Memory::learnPublic(ObjectId Id, uint32_t Begin, uint32_t End) {
-  BitVector &Bytes = W.Try.Strategy.PublicBytes[Objects[Id].Key];
-  if (Bytes.size() < End)
-    Bytes.resize(End);
-  if (Bytes.find_first_unset_in(Begin, End) < 0)
+bool Memory::mayAlias(ObjectId A, ObjectId C) const {
+  const Object &X = Objects[A], &Y = Objects[C];
+  if (A == C || X.What != Object::Secret || Y.What != Object::Secret)
+    return false;
+  return X.IsFloating || Y.IsFloating ||
+         !(X.Restrict || Y.Restrict || (X.Global && Y.Global));
+}
+
+bool Memory::mayOverlap(const Pointer &A, const Pointer &C) {
+  auto IsOpen = [&](ObjectId Id) {
+    return Objects[Id].isTracked() ? contents(Id).Escaped
+                                   : Objects[Id].What == Object::Public;
+  };
+  return any_of(A.Targets, [&](ObjectId X) {
+    return any_of(C.Targets, [&](ObjectId Y) {
+      return X == Y || mayAlias(X, Y) || (IsOpen(X) && IsOpen(Y));
+    });
+  });
+}
+
+/// Collects the tracked objects whose address V may still be. The difference of
+/// two addresses is none, and nor are the low bits of one.
+static void findAddresses(Builder &B, const std::deque<Object> &Objects,
+                          const Translation &Out, ValueId V, unsigned Depth,
+                          SmallVectorImpl<ObjectId> &Found) {
+  const Inst I = B.function()[V];
+  if (I.Secret || !Depth || (!I.Wide && B.knownZero(V) >> 16 == 0xffff))
     return;
-  Bytes.set(Begin, End);
-  W.Try.restart();
+  for (auto [Id, O] : enumerate(Objects))
+    if (O.isTracked() &&
+        (O.Base == V || (I.Code == Op::SlotAddr && I.Imm == Id) ||
+         (I.Code == Op::SymbolAddr && O.Global == Out.Symbols[I.Imm])))
+      Found.push_back(Id);
+  if (!I.isPure())
+    return;
+  SmallVector<ObjectId> Subtracted;
+  if (I.Code == Op::Sub)
+    findAddresses(B, Objects, Out, I.Args[1], Depth - 1, Subtracted);
+  if (Subtracted.empty())
+    for (ValueId Arg : I.Args)
+      findAddresses(B, Objects, Out, Arg, Depth - 1, Found);
 }
 
-void Memory::learnType(const Pointer &At, Type *T) {
-  constexpr int64_t Farthest = 1 << 16;
-  const int64_t Size = W.Try.Facts.DL.getTypeAllocSize(T);
-  for (ObjectId Id : At.Targets) {
-    Object &O = Objects[Id];
-    if (O.What != Object::Secret || !At.Indices.empty())
-      continue;
-    Span Starts = W.Ranges.of(At.Offset, Now.Known);
-    if (!Starts.Step && !Starts.Min && !O.Type && T->isStructTy())
-      O.Type = T;
-    // At a run-time offset, T is each element of an array.
-    if (Starts.Step && (Starts.Step < Size || Starts.Max > Farthest))
-      Starts.Max = Starts.Step < Size ? -1 : O.Dereferenceable - Size;
-    if (Starts.Min > Farthest || Starts.Max < 0)
-      continue;
-    Starts = Starts.within(0, O.Size - Size);
-    for (ByteRange R : W.Try.Facts.publicFieldsOf(T))
-      for (int64_t Start = Starts.first(); Start <= Starts.Max;
-           Start += std::max<int64_t>(Starts.Step, 1))
-        learnPublic(Id, Start + R.Begin, Start + R.End);
-  }
-}
-
-UnseenFields::Suspicion Memory::suspect(ObjectId Id, uint32_t Begin,
-                                        uint32_t End) const {
-  const UnseenFields &Unseen = W.Try.Facts.Unseen;
-  const Object &O = Objects[Id];
-  if (O.What != Object::Secret || Unseen.empty())
-    return {};
-  Type *T = O.Global ? O.Global->getValueType() : O.Type;
-  return T ? Unseen.within(T, Begin, End) : Unseen.behind(O.TypeWords);
-}
-
-void Memory::guardUnseenFields(const Pointer &P, unsigned Bytes) {
-  const std::optional<uint32_t> Offset = W.F.constant(P.Offset);
-  for (ObjectId Id : P.Targets) {
-    const Object &O = Objects[Id];
-    const bool IsPlaced = O.Type && (Offset || P.End != Object::Unbounded);
-    if (P.Field == Pointer::PublicField ||
-        (P.Field == Pointer::SecretField && !IsPlaced))
-      continue;
-    const auto [Mark, Certain] = Offset ? suspect(Id, *Offset, *Offset + Bytes)
-                                        : suspect(Id, P.Begin, P.End);
-    if (!Mark)
-      continue;
-    const std::string Fix =
-        "MASK_PUBLIC field that this file never names, and would mask it; name "
-        "each public field once, as in '(void)p->field;'";
-    if (Certain)
-      W.Try.fail(B.Loc, "this write to " + quoted(O.Name) + " may hit a " + Fix,
-                 {{W.Try.locate(*Mark), "the field is marked public here"}});
-    else
-      W.Try.warn(B.Loc, "if " + quoted(O.Name) + " holds the struct of " +
-                            Mark->File + ":" + Twine(Mark->Line) +
-                            ", this write may hit a " + Fix);
-  }
+void Memory::escape(Word Value, const Twine &To) {
+  if (Value.Ptr)
+    return escape(Pointers[Value.Ptr], To);
+  if (!W.Try.LostPointer)
+    return;
+  constexpr unsigned Deepest = 8;
+  SmallVector<ObjectId> Found;
+  findAddresses(B, Objects, W.Try.Out, Value.V, Deepest, Found);
+  Pointer P = plain(Value.V);
+  P.Targets.assign(Found.begin(), Found.end());
+  if (!Found.empty())
+    escape(P, To);
 }
 
 void Memory::escape(const Pointer &P, const Twine &To) {
@@ -128,6 +127,11 @@ void Memory::escape(const Pointer &P, const Twine &To) {
       return W.failFrom(C.Mark, "a pointer to secret memory " + To);
     if (Objects[Id].What == Object::Borrowed)
       return W.fail("a pointer to a local of the caller " + To);
+    // The ABI of a 64-bit host aligns its larger arrays to 16 by itself.
+    if (Objects[Id].Align > 2 * W.Try.Facts.DL.getPointerSize())
+      return W.fail("masked code cannot align a local to " +
+                    Twine(Objects[Id].Align) +
+                    " bytes for unmasked code; make it static");
     flush(Id);
     change(Id).Escaped = true;
     alias(Id, Elsewhere);

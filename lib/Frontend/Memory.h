@@ -15,7 +15,6 @@
 
 namespace llvm {
 class Constant;
-class Type;
 } // namespace llvm
 
 namespace maskpass {
@@ -35,36 +34,41 @@ public:
 
   // Objects (Memory.cpp).
   ObjectId add(Object O);
-  ObjectId addLocal(uint32_t Size, llvm::Type *Type = nullptr);
+  ObjectId addLocal(uint32_t Size);
   void release(ObjectId Id);
-  /// Notes the public fields of a T at this place in a Secret object.
-  void learnType(const Pointer &At, llvm::Type *T);
   bool isPublicField(ObjectId Id, uint32_t Offset) const;
-  /// Whether these bytes of Id may hold a public field that is never named.
-  UnseenFields::Suspicion suspect(ObjectId Id, uint32_t Begin,
-                                  uint32_t End) const;
   /// Accesses to the two objects may overlap from now on.
   void alias(ObjectId A, ObjectId B) { Aliases.join(A, B); }
   /// Hands what P points to over to code that we cannot see.
   void escape(const Pointer &P, const llvm::Twine &To);
+  /// The same for a word, which may be a pointer or be computed from one.
+  void escape(Word Value, const llvm::Twine &To);
+  /// Whether a write through one may change what the other points to.
+  bool mayOverlap(const Pointer &A, const Pointer &C);
 
   // The cache (Cache.cpp).
   const Contents &contents(ObjectId Id);
   Contents &change(ObjectId Id);
-  /// Bytes of one object; IfNeeded if the program itself may not read them.
-  Word read(ObjectId Id, uint32_t Offset, unsigned Bytes,
-            bool IfNeeded = false);
+  Word read(ObjectId Id, uint32_t Offset, unsigned Bytes);
   void write(ObjectId Id, uint32_t Offset, unsigned Bytes, Word Value);
   void flush(ObjectId Id, uint32_t Begin = 0, uint32_t End = Object::Unbounded);
   /// Drops cached bytes, which must be clean.
   void forget(ObjectId Id, uint32_t Begin = 0,
               uint32_t End = Object::Unbounded);
+  /// Before other code may read and write a Secret, under any of its names.
+  void giveUp(ObjectId Id);
   /// Makes the caller's memory up to date.
   void flushResults();
 
   // Accesses through pointers (Accesses.cpp, Lookups.cpp).
   Datum load(PointerId From, unsigned Bytes, Manner How);
   void store(PointerId To, const Datum &Value, unsigned Bytes, Manner How);
+  /// The pointer at P in one share of a secret, past the cache.
+  Datum loadInShare(const Pointer &P, unsigned Share, Manner How);
+  void storeInShare(const Pointer &P, unsigned Share, const Datum &Value,
+                    Manner How);
+  /// Where in Id an access of that many bytes through P may start.
+  Span offsetsOf(const Pointer &P, ObjectId Id, unsigned Bytes);
   /// The object and offset, if both are known and the bytes can be cached.
   std::optional<std::pair<ObjectId, uint32_t>> exact(const Pointer &P,
                                                      unsigned Bytes);
@@ -132,25 +136,30 @@ private:
   Contents initial(ObjectId Id) const;
   void fill(ObjectId Id, uint32_t Begin, uint32_t End);
   Word gather(const Contents &C, uint32_t Offset, unsigned Bytes);
-  void learnPublic(ObjectId Id, uint32_t Begin, uint32_t End);
-  /// The Secret objects that may lie under the output Id, or over the input Id.
-  llvm::SmallVector<ObjectId> overlaps(ObjectId Id, bool IsWrite);
+  /// Whether two different Secret objects may be the same memory.
+  bool mayAlias(ObjectId A, ObjectId C) const;
+  /// Before an access to these bytes of Id: writes back what other objects
+  /// have cached of them, and before a write also drops it.
+  void settleAliases(ObjectId Id, uint32_t Begin, uint32_t End, bool IsWrite);
 
+  /// What an access through P may meet in the Secret Id.
+  KindSet kindsUnder(const Pointer &P, ObjectId Id, unsigned Bytes);
+  bool splitsIntoBytes(const Pointer &P, unsigned Bytes);
+  void checkRead(const Pointer &P, unsigned Bytes);
+  void checkWrite(const Pointer &P, ValueId Value, unsigned Bytes);
   Word loadWord(const Pointer &P, unsigned Bytes, Manner How);
   Word loadAnywhere(const Pointer &P, unsigned Bytes, Manner How);
   std::optional<Word> loadAmongPointers(const Pointer &P, unsigned Bytes);
   void storeWord(const Pointer &P, Word Value, unsigned Bytes, Manner How);
   void storeAnywhere(const Pointer &P, Word Value, unsigned Bytes, Manner How);
   bool clobber(const Pointer &P, ObjectId Id, ValueId Value, unsigned Bytes);
-  void guardUnseenFields(const Pointer &P, unsigned Bytes);
   void refuseSecretIn(ObjectId Id, ValueId Value);
-  void noteExact(const Pointer &P, ObjectId Id, uint32_t Offset, unsigned Bytes,
-                 Manner How);
+  void noteExact(ObjectId Id, uint32_t Offset, unsigned Bytes, Manner How);
 
   std::optional<Word> constantAt(ObjectId Id, int64_t Offset, unsigned Bytes);
   Word lookUp(const Pointer &P, unsigned Bytes);
-  ValueId lookUpIn(const Pointer &P, ObjectId Id, int64_t Offset,
-                   unsigned Bytes);
+  ValueId lookUpIn(llvm::ArrayRef<Pointer::Term> Terms, ObjectId Id,
+                   int64_t Offset, unsigned Bytes);
   std::optional<uint32_t> tableEntry(ObjectId Id, int64_t Offset,
                                      unsigned Bytes);
 
@@ -158,9 +167,8 @@ private:
   Builder &B;
   std::deque<Pointer> Pointers;
   llvm::IntEqClasses Aliases;
+  llvm::SmallVector<ObjectId> Secrets;
   llvm::DenseMap<const llvm::GlobalValue *, ObjectId> Globals;
-  /// Whether a pointer into tracked memory has been used as a plain number.
-  bool LostPointer = false;
 };
 
 /// Merges narrow accesses into words, and removes repeated and dead ones.

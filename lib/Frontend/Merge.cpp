@@ -48,7 +48,7 @@ Merge::Merge(Memory &Mem, Workspace &W, const Arrival &First,
   for (const auto &[Id, C] : First.Memory.Objects) {
     ObjectShape &Shape = Objects[Id];
     Shape.First = C;
-    Shape.Flags = {{}, C->Tail, C->Escaped, C->IsInput, C->Align, C->Mark};
+    Shape.Flags = {{}, C->Tail, C->Escaped, C->Align, C->Mark};
   }
 }
 
@@ -56,11 +56,8 @@ void Merge::expand(ObjectShape &Shape, size_t Size) {
   const Contents &First = *Shape.First;
   while (Shape.Bytes.size() < Size) {
     const size_t At = Shape.Bytes.size();
-    for (size_t I = At; I < At + 4; ++I) {
-      Cell Byte = First.at(I);
-      Byte.Written |= I >= First.Bytes.size() && Shape.Flags.Tail.Written;
-      Shape.Bytes.push_back({Byte});
-    }
+    for (size_t I = At; I < At + 4; ++I)
+      Shape.Bytes.push_back({First.at(I)});
     if (const std::optional<Word> Whole = wholeWord(First, At)) {
       Shape.Words.emplace_back(Mem, W, *Whole, Known, ~0u);
     } else if (isBlank(W.F, First, At)) {
@@ -107,7 +104,7 @@ bool Merge::absorbWord(ObjectShape &Shape, size_t Index, const Contents &Next,
 void Merge::sendToMemory(ObjectId Id, uint32_t At, ByteShape &Shape,
                          const Cell &Next) {
   for (PointerId Held : {Shape.Value.Holder.Ptr, Next.Holder.Ptr})
-    if (Held && Mem.isTracked(Mem[Held]))
+    if (Held && (Mem.isTracked(Mem[Held]) || !Mem[Held].Indices.empty()))
       W.fail("a pointer to masked memory is set on some paths only, in memory "
              "where it cannot be followed; keep it in a variable");
   Shape.Varies = Shape.Value.Dirty = false;
@@ -120,9 +117,8 @@ void Merge::sendToMemory(ObjectId Id, uint32_t At, ByteShape &Shape,
 bool Merge::absorbByte(ObjectId Id, uint32_t At, ByteShape &Shape,
                        const Cell &Next, function_ref<bool()> MayPromote) {
   Cell &Value = Shape.Value;
-  bool Grew = grow(Value.Written, Next.Written);
   if (Next.Where == Cell::Undefined && Value.Where != Cell::Cached)
-    return Grew;
+    return false;
   const bool Large = Mem.Objects[Id].Large && !Next.Holder.Ptr;
   const bool Same = Value.Where == Cell::Cached && !Shape.Varies &&
                     Next.Where == Cell::Cached && Value.Byte == Next.Byte &&
@@ -132,7 +128,7 @@ bool Merge::absorbByte(ObjectId Id, uint32_t At, ByteShape &Shape,
                       !Next.Dirty && (IsLoop || (!Same && !Value.Dirty));
   const bool WasSecret = Value.Secret;
   Value.Secret |= Next.Secret;
-  Grew |= Value.Secret != WasSecret;
+  bool Grew = Value.Secret != WasSecret;
 
   if (Value.Where == Cell::InMemory) {
     if (!IsLoop || Shape.Pinned || Large || !Next.Dirty || Next.Holder.Ptr ||
@@ -170,17 +166,13 @@ bool Merge::absorbObject(ObjectId Id, ObjectShape &Shape, const Contents &Next,
          std::max<size_t>({Next.Bytes.size(), Shape.First->Bytes.size(), 1}));
   Contents &Flags = Shape.Flags;
   bool Grew = grow(Flags.Escaped, Next.Escaped);
-  Grew |= grow(Flags.Tail.Written, Next.Tail.Written);
   Flags.Tail.Where = std::max(Flags.Tail.Where, Next.Tail.Where);
   Flags.Mark = Next.Mark ? Next.Mark : Flags.Mark;
   if (!IsLoop) {
-    Flags.IsInput &= Next.IsInput;
     Flags.Align = std::min(Flags.Align, Next.Align);
-  } else if (OnAllExits([&](const Contents &C) {
-               return C.IsInput >= Next.IsInput && C.Align >= Next.Align;
-             })) {
+  } else if (OnAllExits(
+                 [&](const Contents &C) { return C.Align >= Next.Align; })) {
     // What every pass finds out about a buffer holds from the start.
-    Grew |= grow(Flags.IsInput, Next.IsInput);
     Flags.Align = std::max(Flags.Align, Next.Align);
   }
 
@@ -263,12 +255,12 @@ void Merge::connectObject(ObjectId Id, const ObjectShape &Shape, Edge &Along) {
       continue;
     Word Value = {W.Zero};
     if (Width == ~0u)
-      Value = Mem.read(Id, Start, 4, true);
+      Value = Mem.read(Id, Start, 4);
     else
       for (unsigned I = 0; I < 4; ++I)
         if (Width >> 8 * I & 1)
-          Value.V = W.B.bitXor(
-              Value.V, W.B.shl(Mem.read(Id, Start + I, 1, true).V, 8 * I));
+          Value.V =
+              W.B.bitXor(Value.V, W.B.shl(Mem.read(Id, Start + I, 1).V, 8 * I));
     Slot.pass(Mem, W, Value, Width, Along);
   }
   for (uint32_t Begin = 0, End = 0; Begin < Shape.Bytes.size(); Begin = ++End) {

@@ -5,10 +5,10 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
 #include "llvm/Transforms/Utils/Cloning.h"
-#include "llvm/Transforms/Utils/PromoteMemToReg.h"
 
 using namespace llvm;
 
@@ -18,8 +18,25 @@ namespace {
 bool onlyReads(const CallBase &Call, unsigned Argument) {
   const Function *Callee = Call.getCalledFunction();
   const StringRef Name = Callee ? Callee->getName() : "";
-  return Call.onlyReadsMemory(Argument) || Name == "memcmp" ||
+  // Like memchr, it may hand the pointer back.
+  return (Call.onlyReadsMemory(Argument) &&
+          (Call.doesNotCapture(Argument) || !Call.getType()->isPointerTy())) ||
+         Name == "memcmp" ||
          (Argument == 1 && (Name == "memcpy" || Name == "memmove"));
+}
+
+bool isAnnotation(const User &U) {
+  return isa<Instruction>(U) && Annotation::of(cast<Instruction>(U));
+}
+
+/// Whether a slot is only loaded and stored, so that its address stays unknown.
+bool isVariable(const AllocaInst &Slot) {
+  return all_of(Slot.uses(), [](const Use &U) {
+    const auto &By = *cast<Instruction>(U.getUser());
+    return isa<LoadInst>(By) || (isa<StoreInst>(By) && U.getOperandNo() == 1) ||
+           By.isLifetimeStartOrEnd() ||
+           (isAnnotation(By) && By.getType()->isVoidTy());
+  });
 }
 
 /// Follows an address through arithmetic, calls and local pointer variables.
@@ -31,11 +48,11 @@ bool mayBeWritten(const Value &Address, SmallPtrSetImpl<const Value *> &Seen) {
     const User *By = U.getUser();
     if (isa<LoadInst, ICmpInst>(By))
       return false;
-    if (isa<GEPOperator, PHINode, SelectInst>(By))
+    if (isa<GEPOperator, PHINode, SelectInst>(By) || isAnnotation(*By))
       return Follow(By);
     if (const auto *Store = dyn_cast<StoreInst>(By)) {
       const auto *Slot = dyn_cast<AllocaInst>(Store->getPointerOperand());
-      return U.getOperandNo() != 0 || !Slot || !isAllocaPromotable(Slot) ||
+      return U.getOperandNo() != 0 || !Slot || !isVariable(*Slot) ||
              any_of(Slot->users(), [&](const User *Load) {
                return isa<LoadInst>(Load) && Follow(Load);
              });
@@ -54,7 +71,10 @@ bool mayBeWritten(const Value &Address, SmallPtrSetImpl<const Value *> &Seen) {
 } // namespace
 
 ModuleFacts::ModuleFacts(Module &M, const Marks &Found)
-    : M(M), DL(M.getDataLayout()), Found(Found), Unseen(M) {
+    : M(M), DL(M.getDataLayout()), Found(Found) {
+  BarePointer.Bytes.assign(DL.getPointerSize(), ByteKind::Address);
+  BarePointer.Links[0] = {};
+  BarePointer.IsPlain = false;
   for (const GlobalVariable &G : M.globals()) {
     SmallPtrSet<const Value *, 16> Seen;
     if (G.hasDefinitiveInitializer() &&
@@ -91,6 +111,11 @@ const Body &ModuleFacts::bodyOf(Function &F) {
     ValueToValueMapTy Map;
     B->Copy = Temporaries.emplace_back(CloneFunction(&F, Map));
   }
+  for (const Instruction &I : instructions(B->Copy))
+    if (const std::optional<Annotation> A = Annotation::of(I))
+      if (const TypeNoteText Note = Found.Types->read(*A);
+          Note.Type && I.getType()->isVoidTy() && Note.Type->isRecord())
+        B->LocalTypes[A->subject()] = Note.Type;
   normalize(*B->Copy);
   B->Loops.analyze(DominatorTree(*B->Copy));
   B->PostDominators.recalculate(*B->Copy);
@@ -101,44 +126,6 @@ const Body &ModuleFacts::bodyOf(Function &F) {
   }
   B->Irreducible = containsIrreducibleCFG<const BasicBlock *>(Order, B->Loops);
   return *B;
-}
-
-const std::vector<ByteRange> &ModuleFacts::publicFieldsOf(Type *T) {
-  auto [Place, IsNew] = PublicFields.try_emplace(T);
-  std::vector<ByteRange> &Ranges = Place->second;
-  if (!IsNew)
-    return Ranges;
-  auto Add = [&](Type *Part, uint32_t At, bool Whole) {
-    if (Whole)
-      Ranges.push_back({At, uint32_t(At + DL.getTypeAllocSize(Part))});
-    else
-      for (ByteRange R : publicFieldsOf(Part))
-        Ranges.push_back({At + R.Begin, At + R.End});
-  };
-  if (T->isPointerTy()) {
-    Add(T, 0, true);
-  } else if (auto *Struct = dyn_cast<StructType>(T)) {
-    // A union has the type of one member, which says nothing of the others.
-    if (!Struct->hasName() || !Struct->getName().starts_with("union."))
-      for (auto [Index, Field] : enumerate(Struct->elements()))
-        Add(Field, DL.getStructLayout(Struct)->getElementOffset(Index),
-            Found.PublicFields.contains({T, Index}));
-  } else if (T->isArrayTy() &&
-             !publicFieldsOf(T->getArrayElementType()).empty()) {
-    Type *Element = T->getArrayElementType();
-    for (uint64_t I = 0; I < T->getArrayNumElements(); ++I)
-      Add(Element, I * DL.getTypeAllocSize(Element), false);
-  }
-  return Ranges;
-}
-
-Type *ModuleFacts::markedStructOfSize(uint64_t Bytes) const {
-  Type *First = nullptr;
-  for (auto [T, Field] : Found.PublicFields)
-    if (DL.getTypeAllocSize(T) == Bytes && cast<StructType>(T)->hasName() &&
-        (!First || T->getStructName() < First->getStructName()))
-      First = T;
-  return First;
 }
 
 bool isWordResult(Type *T, const DataLayout &DL) {

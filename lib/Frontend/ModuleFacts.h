@@ -3,7 +3,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_MODULEFACTS_H
 #define MASKPASS_LIB_FRONTEND_MODULEFACTS_H
 
-#include "UnseenFields.h"
+#include "Layout.h"
 #include "maskpass/Frontend/Marks.h"
 #include "maskpass/Program/Signature.h"
 
@@ -26,6 +26,8 @@ struct Body {
   std::vector<const llvm::BasicBlock *> Order;
   llvm::DenseMap<const llvm::BasicBlock *, unsigned> Rank;
   bool Irreducible = false;
+  /// Of the locals that are structs or unions.
+  llvm::DenseMap<const llvm::Value *, const SourceType *> LocalTypes;
 };
 
 class ModuleFacts {
@@ -56,15 +58,13 @@ public:
     return NeverWritten.contains(&G);
   }
 
-  /// The pointer and MASK_PUBLIC fields of T.
-  const std::vector<ByteRange> &publicFieldsOf(llvm::Type *T);
-  /// A struct of this size that has a MASK_PUBLIC field.
-  llvm::Type *markedStructOfSize(uint64_t Bytes) const;
+  /// A pointer that is no field of a struct.
+  const Layout &barePointer() const { return BarePointer; }
 
   llvm::Module &M;
   const llvm::DataLayout &DL;
   const Marks &Found;
-  const UnseenFields Unseen;
+  Layouts Shapes;
 
 private:
   llvm::Function &addTemporary(llvm::FunctionType *Type,
@@ -74,7 +74,7 @@ private:
   llvm::DenseMap<const llvm::Value *, llvm::Function *> Made;
   std::vector<llvm::Function *> Temporaries;
   llvm::DenseSet<const llvm::GlobalValue *> Kept, NeverWritten, Adapters;
-  std::map<llvm::Type *, std::vector<ByteRange>> PublicFields;
+  Layout BarePointer;
   std::unique_ptr<llvm::Module> BulkLoops;
 };
 

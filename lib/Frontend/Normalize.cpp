@@ -3,11 +3,12 @@
 /// \file No pass here touches arithmetic: LLVM would turn bit swaps into
 /// multiplications and masks into selects.
 
-#include "Annotations.h"
 #include "ModuleFacts.h"
+#include "maskpass/Frontend/Annotations.h"
 
 #include "maskpass/Support/Compat.h"
 
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/Passes/PassBuilder.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
@@ -15,6 +16,36 @@
 using namespace llvm;
 
 namespace maskpass {
+
+/// A note keeps Clang from folding an address. Where it can say nothing, as in
+/// offsetof or a constant table, the folding is made up for.
+static void dropIdleNotes(Function &F) {
+  SmallVector<WeakVH> Notes;
+  for (Instruction &I : instructions(F))
+    if (Annotation::of(I) && !I.getType()->isVoidTy())
+      Notes.emplace_back(&I);
+  for (Value *Note : Notes) {
+    auto *Call = cast_or_null<Instruction>(Note);
+    auto *Address = Call ? dyn_cast<Constant>(Call->getOperand(0)) : nullptr;
+    if (!Address)
+      continue;
+    const auto *Data = dyn_cast<GlobalVariable>(getUnderlyingObject(Address));
+    if (Data && !Data->isConstant())
+      continue;
+    SmallVector<std::pair<Instruction *, Constant *>> Work = {{Call, Address}};
+    while (!Work.empty()) {
+      const auto [I, Folded] = Work.pop_back_val();
+      const SmallSetVector<User *, 4> Users(I->user_begin(), I->user_end());
+      I->replaceAllUsesWith(Folded);
+      I->eraseFromParent();
+      for (User *By : Users)
+        if (isa<GetElementPtrInst, PtrToIntInst>(By))
+          if (Constant *Next = ConstantFoldInstruction(
+                  cast<Instruction>(By), F.getParent()->getDataLayout()))
+            Work.emplace_back(cast<Instruction>(By), Next);
+    }
+  }
+}
 
 void normalize(Function &F) {
   // These differ between -O levels, and some keep scalars in memory.
@@ -30,6 +61,8 @@ void normalize(Function &F) {
         compat::isFakeUse(I) || (Annotation::of(I) && I.getType()->isVoidTy()))
       I.eraseFromParent();
   }
+
+  dropIdleNotes(F);
 
   PassBuilder Passes;
   LoopAnalysisManager Loops;

@@ -3,6 +3,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_OBJECTS_H
 #define MASKPASS_LIB_FRONTEND_OBJECTS_H
 
+#include "Enclosure.h"
 #include "Spans.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -12,10 +13,12 @@
 
 namespace llvm {
 class GlobalValue;
-class Type;
 } // namespace llvm
 
 namespace maskpass {
+
+class FieldMap;
+struct SourceType;
 
 using ObjectId = uint32_t;
 /// Index into Memory's pointers; 0 for a plain number.
@@ -62,9 +65,19 @@ struct Object {
   LocId Mark = 0;
   uint32_t Dereferenceable = 0;
   bool Restrict = false;
-  llvm::ArrayRef<std::string> TypeWords;
-  /// The struct that it was seen to hold. Also of a Local.
-  llvm::Type *Type = nullptr;
+  /// What a MASK_SECRET_POINTER leads to: see PointerFields.cpp.
+  bool IsFloating = false;
+  /// Null if the types of its file could not be had.
+  const SourceType *Declared = nullptr;
+  FieldMap *Map = nullptr;
+  /// The struct that it starts with. Also of a Local.
+  const SourceType *Type = nullptr;
+  /// The size of the first struct that the code took it for.
+  uint32_t StructBytes = 0;
+
+  /// Of a Local: what the source aligns it to, and whether that can be seen.
+  uint32_t Align = 1;
+  bool ShowsAddress = false;
 
   /// Too large to keep in values: its secrets always go through memory.
   bool Large = false;
@@ -80,20 +93,20 @@ struct Object {
 };
 
 struct Pointer {
-  /// A secret index, and the size and number of the elements that it picks.
+  /// A secret index, the size of the elements that it picks, and their number
+  /// if it is known to be below that.
   struct Term {
     ValueId Index;
     uint32_t Scale, Count;
   };
-  enum FieldKind : uint8_t { AnyField, PublicField, SecretField };
 
   /// Sorted. The null pointer has none.
   llvm::SmallVector<ObjectId, 2> Targets;
   /// The start of the target, the way into it, and its stride (0 if unshared).
   ValueId Base = NoValue, Offset = NoValue, Stride = NoValue;
-  /// The array in a struct that run-time offsets stay within.
-  uint32_t Begin = 0, End = Object::Unbounded;
-  FieldKind Field = AnyField;
+  Enclosure Within;
+  /// Nonzero if it was loaded from an undeclared pointer field of a secret.
+  unsigned Origin = 0;
   llvm::SmallVector<Term, 0> Indices;
 };
 
@@ -109,8 +122,6 @@ struct Cell {
   bool Secret = false;
   /// Memory does not have the cached value yet.
   bool Dirty = false;
-  /// May have been written since the entry was called.
-  bool Written = false;
 };
 
 struct Contents {
@@ -119,8 +130,6 @@ struct Contents {
   Cell Tail;
   /// Code that we cannot see may use it.
   bool Escaped = false;
-  /// It was read before it was written, so it overlaps no other input.
-  bool IsInput = false;
   uint8_t Align = 1;
   /// The mark behind the last secret stored.
   LocId Mark = 0;

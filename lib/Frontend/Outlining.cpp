@@ -110,7 +110,7 @@ bool Evaluator::describeSlot(Outline &Call, Word Part, bool Specialize) {
       return false;
     const ObjectId Id = P.Targets[0];
     if (Mem.Objects[Id].isTracked() &&
-        (Mem.contents(Id).Escaped ||
+        (Mem.Objects[Id].IsFloating || Mem.contents(Id).Escaped ||
          any_of(Mem.contents(Id).Bytes,
                 [](const Cell &C) { return C.Holder.Ptr; })))
       return false;
@@ -120,8 +120,8 @@ bool Evaluator::describeSlot(Outline &Call, Word Part, bool Specialize) {
     S.Target = find(Call.Objects, Id) - Call.Objects.begin();
     S.High = Part.High;
     Number = P.Offset;
-    append_range(Call.Key,
-                 std::array<uint64_t, 4>{S.Target, P.Begin, P.End, P.Field});
+    Call.Key.push_back(S.Target);
+    append_range(Call.Key, P.Within.key());
   }
   if (B.isSecret(Number)) {
     S.How = Outline::Slot::InBlock;
@@ -155,7 +155,7 @@ void Evaluator::describeObject(Outline &Call, ObjectId Id,
   O.NeedsShares = true;
   Mem.flush(Id);
   const Contents &C = Mem.contents(Id);
-  Call.Key.push_back(C.IsInput | C.Align << 1);
+  Call.Key.push_back(C.Align);
   if (O.What != Object::Secret)
     for (uint32_t At = 0; At < O.Size; ++At)
       Call.Key.push_back(C.at(At).Secret);
@@ -171,11 +171,9 @@ void Evaluator::applyEffect(ObjectId Id, const Specialization::Effect &Effect) {
   Mem.forget(Id);
   Contents &C = Mem.change(Id);
   C.cover(Effect.Secret.size());
-  C.Tail.Written = true;
   C.Mark = Effect.Mark ? Effect.Mark : C.Mark;
   for (auto [At, Byte] : enumerate(C.Bytes)) {
     Byte.Where = Cell::InMemory;
-    Byte.Written = true;
     if (At < Effect.Secret.size())
       Byte.Secret = Effect.Secret[At];
   }
@@ -199,14 +197,11 @@ ObjectId Evaluator::borrow(ObjectId Id, Memory &Caller) {
     return Own;
   const Contents &Before = Caller.contents(Id);
   Contents &C = Mem.change(Own);
-  std::tie(C.IsInput, C.Align, C.Mark) =
-      std::tie(Before.IsInput, Before.Align, Before.Mark);
-  C.Tail.Written = true;
+  std::tie(C.Align, C.Mark) = std::tie(Before.Align, Before.Mark);
   if (O.What == Object::Borrowed)
     C.cover(O.Size);
   for (auto [At, Byte] : enumerate(C.Bytes)) {
     Byte.Where = Cell::InMemory;
-    Byte.Written = true;
     if (O.What == Object::Borrowed)
       Byte.Secret = Before.at(At).Secret;
   }
@@ -235,8 +230,7 @@ void Evaluator::runOutlined(const Outline &Call, Memory &Caller,
         continue;
       }
       Pointer P = Mem.moved(Mem.to(Own[S.Target]), Number);
-      std::tie(P.Begin, P.End, P.Field) =
-          std::tie(S.Address->Begin, S.Address->End, S.Address->Field);
+      P.Within = S.Address->Within;
       Arg.push_back(Mem.part(std::move(P), S.High));
     }
   }
@@ -259,6 +253,13 @@ void Evaluator::runOutlined(const Outline &Call, Memory &Caller,
     for (uint32_t At = 0; At < O.Size; ++At)
       Effect.Secret.push_back(Mem.contents(Id).at(At).Secret);
   }
+  // Both functions made the floating objects first, in the same order.
+  for (auto [Inner, Outer] : zip(Mem.Objects, Caller.Objects))
+    if (Inner.IsFloating && (Inner.Read || Inner.Written)) {
+      Outer.Read |= Inner.Read;
+      Outer.Written |= Inner.Written;
+      Outer.Reach = Object::Unbounded;
+    }
   finish(Out.Function, NoValue, Result.has_value());
 }
 

@@ -4,8 +4,8 @@
 /// integers, or by address. The prologue puts each parameter together in a
 /// stack slot, and the mark is on that slot.
 
-#include "Annotations.h"
-#include "SourceText.h"
+#include "Parameters.h"
+#include "SourceTypes.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Module.h"
@@ -23,57 +23,12 @@ std::pair<const Value *, uint32_t> slotAndOffset(const Value *Address,
   return {Slot, Offset.getZExtValue()};
 }
 
-/// The type of a value that is passed by address, from the way it is used.
-Type *pointeeOf(const Argument &Arg) {
-  if (Arg.hasByValAttr())
-    return Arg.getParamByValType();
-  for (const User *U : Arg.users())
-    if (const auto *Field = dyn_cast<GetElementPtrInst>(U);
-        Field && Field->getSourceElementType()->isStructTy())
-      return Field->getSourceElementType();
-  for (const User *U : Arg.users())
-    if (const auto *Copy = dyn_cast<MemCpyInst>(U))
-      if (const auto *Size = dyn_cast<ConstantInt>(Copy->getLength()))
-        return ArrayType::get(Type::getInt8Ty(Arg.getContext()),
-                              Size->getZExtValue());
-  return nullptr;
+/// Whether -ftrivial-auto-var-init made I.
+bool isAutoInit(const Instruction &I) {
+  return I.hasMetadata(LLVMContext::MD_annotation);
 }
 
-/// A small struct is returned as an integer, loaded from the first stack slot
-/// or from a padded copy of that.
-Type *resultOf(const Function &F) {
-  for (const Argument &Arg : F.args())
-    if (Arg.hasStructRetAttr())
-      return Arg.getParamStructRetType();
-  const auto *First = dyn_cast<AllocaInst>(&F.getEntryBlock().front());
-  if (!First || !First->getAllocatedType()->isStructTy())
-    return F.getReturnType();
-  for (const BasicBlock &B : F) {
-    const auto *Return = dyn_cast<ReturnInst>(B.getTerminator());
-    const auto *Load =
-        Return ? dyn_cast_or_null<LoadInst>(Return->getReturnValue()) : nullptr;
-    if (!Load)
-      continue;
-    const DataLayout &DL = F.getParent()->getDataLayout();
-    const Value *From = getUnderlyingObject(Load->getPointerOperand());
-    if (const auto *Copy = dyn_cast_or_null<MemCpyInst>(Load->getPrevNode());
-        Copy && Copy->getRawDest() == From)
-      From = getUnderlyingObject(Copy->getRawSource());
-    const uint64_t Whole = DL.getTypeAllocSize(First->getAllocatedType());
-    // A parameter's slot comes first where a scalar is returned.
-    const bool IsParameter = any_of(First->users(), [](const User *U) {
-      const auto *Mark = dyn_cast<IntrinsicInst>(U);
-      return Mark && Annotation::of(*Mark) && !piecesOf(*Mark).empty();
-    });
-    if (From == First && !IsParameter &&
-        Whole <= DL.getTypeAllocSize(Load->getType()))
-      return First->getAllocatedType();
-  }
-  return F.getReturnType();
-}
-
-} // namespace
-
+/// The arguments that the prologue puts in the slot that Mark annotates.
 std::vector<SourceParameter::Piece> piecesOf(const Instruction &Mark) {
   const Value *Slot = Mark.getOperand(0);
   if (const auto *Arg = dyn_cast<Argument>(Slot);
@@ -86,10 +41,15 @@ std::vector<SourceParameter::Piece> piecesOf(const Instruction &Mark) {
       break;
     if (const auto *Store = dyn_cast<StoreInst>(&I)) {
       const Value *Stored = Store->getValueOperand();
-      while (isa<CastInst, LoadInst>(Stored))
+      // A struct of floats arrives whole, and is stored field by field.
+      bool IsFirstPart = true;
+      while (isa<CastInst, LoadInst, ExtractValueInst>(Stored)) {
+        if (const auto *Part = dyn_cast<ExtractValueInst>(Stored))
+          IsFirstPart &= all_of(Part->indices(), std::logical_not());
         Stored = cast<Instruction>(Stored)->getOperand(0);
+      }
       const auto [To, Offset] = slotAndOffset(Store->getPointerOperand(), DL);
-      if (const auto *Arg = dyn_cast<Argument>(Stored))
+      if (const auto *Arg = dyn_cast<Argument>(Stored); Arg && IsFirstPart)
         Held[To].push_back({Arg->getArgNo(), Offset});
     } else if (const auto *Copy = dyn_cast<MemCpyInst>(&I)) {
       const Value *From = slotAndOffset(Copy->getRawSource(), DL).first;
@@ -102,14 +62,80 @@ std::vector<SourceParameter::Piece> piecesOf(const Instruction &Mark) {
   return Held.lookup(Slot);
 }
 
+/// Bytes of that size; the fields are known from T itself.
+Type *bytesLike(const SourceType &T, LLVMContext &Context) {
+  return ArrayType::get(Type::getInt8Ty(Context), T.Size);
+}
+
+/// A small struct is returned as a number, which may be wider than it is.
+Type *resultOf(const Function &F, const SourceType *Declared) {
+  for (const Argument &Arg : F.args())
+    if (Arg.hasStructRetAttr())
+      return Arg.getParamStructRetType();
+  Type *Returned = F.getReturnType();
+  const DataLayout &DL = F.getParent()->getDataLayout();
+  if (Returned->isVoidTy())
+    return Returned;
+  if (Declared)
+    return Declared->isRecord() &&
+                   (Returned->isPointerTy() ||
+                    DL.getTypeAllocSize(Returned) != Declared->Size)
+               ? bytesLike(*Declared, F.getContext())
+               : Returned;
+  // Without types: the slot of such a result comes first.
+  const auto *First = dyn_cast<AllocaInst>(&F.getEntryBlock().front());
+  const bool MayBeNarrower = First && First->getAllocatedType()->isStructTy() &&
+                             DL.getTypeAllocSize(First->getAllocatedType()) <
+                                 DL.getTypeAllocSize(Returned);
+  return MayBeNarrower ? nullptr : Returned;
+}
+
+/// Gives the parameters their names and types.
+void readNotes(const Function &F, const SourceTypes &Types,
+               std::vector<SourceParameter> &ByArgument) {
+  for (const Instruction &I : F.getEntryBlock()) {
+    const std::optional<Annotation> A = Annotation::of(I);
+    const TypeNoteText Note = A ? Types.read(*A) : TypeNoteText();
+    if (!Note.Type || Note.Kind != ParameterNote)
+      continue;
+    // A public struct may arrive as several arguments.
+    for (auto [Index, Piece] : enumerate(piecesOf(I))) {
+      SourceParameter &P = ByArgument[Piece.Argument];
+      P.Declared = Note.Type;
+      if (!Note.Rest.empty())
+        P.Name = Note.Rest.str() + (Index ? "." + utostr(Index) : "");
+    }
+  }
+}
+
+} // namespace
+
+bool isOnParameter(const Instruction &Mark) {
+  const Value *Slot = Mark.getOperand(0);
+  if (const auto *Arg = dyn_cast<Argument>(Slot))
+    return !Arg->hasStructRetAttr();
+  // A local is annotated before it is first written.
+  return any_of(make_range(Mark.getParent()->begin(), Mark.getIterator()),
+                [&](const Instruction &I) {
+                  const Value *To = getLoadStorePointerOperand(&I);
+                  if (const auto *Copy = dyn_cast<MemCpyInst>(&I))
+                    To = Copy->getRawDest();
+                  return Mark.getParent()->isEntryBlock() && To &&
+                         getUnderlyingObject(To) == Slot && !isAutoInit(I);
+                });
+}
+
 void readParameters(Entry &E, bool SecretResult, Marks &Found) {
   const Function &F = *E.Source;
   auto Refuse = [&](const MarkSite &Site, const Twine &Message) {
     Found.Problems.push_back({&F, Site, Message.str()});
   };
   if (SecretResult) {
-    E.SecretResult = resultOf(F);
-    if (E.SecretResult->isVoidTy() || E.SecretResult->isPointerTy())
+    E.SecretResult = resultOf(F, E.DeclaredResult);
+    if (!E.SecretResult)
+      Refuse(E.Site, "cannot tell the size of the result of '" + E.Name +
+                         "', " + WithoutTypes);
+    else if (E.SecretResult->isVoidTy() || E.SecretResult->isPointerTy())
       Refuse(E.Site, "the result of '" + E.Name +
                          "' is void or a pointer and cannot be MASK_SECRET; "
                          "return secrets by value or in a marked buffer");
@@ -119,21 +145,30 @@ void readParameters(Entry &E, bool SecretResult, Marks &Found) {
   for (unsigned I = 0; I < F.arg_size(); ++I)
     if (!SecretResult || !F.getArg(I)->hasStructRetAttr())
       ByArgument[I].Pieces = {{I, 0}};
+  readNotes(F, *Found.Types, ByArgument);
   for (const Instruction &I : F.getEntryBlock()) {
     const std::optional<Annotation> A = Annotation::of(I);
-    if (!A || A->text() != SecretMark || !I.getType()->isVoidTy())
+    if (!A || A->text() != SecretMark || !I.getType()->isVoidTy() ||
+        !isOnParameter(I))
       continue;
-    SourceParameter P;
-    P.Pieces = piecesOf(I);
-    if (P.Pieces.empty())
+    const std::vector<SourceParameter::Piece> Pieces = piecesOf(I);
+    if (Pieces.empty()) {
+      Refuse(A->site(),
+             "cannot tell how this secret is passed; pass it by pointer");
       continue;
+    }
+    const Argument &First = *F.getArg(Pieces[0].Argument);
+    SourceParameter P = ByArgument[First.getArgNo()];
+    P.Pieces = Pieces;
     P.Site = A->site();
-    const Argument &First = *F.getArg(P.Pieces[0].Argument);
     const auto *Slot = dyn_cast<AllocaInst>(A->subject());
-    P.Type = Slot ? Slot->getAllocatedType() : pointeeOf(First);
+    P.Type = Slot                   ? Slot->getAllocatedType()
+             : First.hasByValAttr() ? First.getParamByValType()
+             : P.Declared           ? bytesLike(*P.Declared, F.getContext())
+                                    : nullptr;
     if (!P.Type) {
-      Refuse(P.Site, "cannot tell the size of this secret struct; pass it by "
-                     "pointer");
+      Refuse(P.Site, Twine("cannot tell the size of this secret struct, ") +
+                         WithoutTypes);
       continue;
     }
     P.What = P.Type->isPointerTy() ? SourceParameter::SecretBuffer
@@ -151,20 +186,10 @@ void readParameters(Entry &E, bool SecretResult, Marks &Found) {
            [](const SourceParameter &P) { return P.Pieces.empty(); });
   E.Parameters = std::move(ByArgument);
   const bool HasResult = !SecretResult && F.hasStructRetAttr();
-  const std::vector<Declaration> Declared = declaredParameters(E);
-  const bool Named = Declared.size() + HasResult == E.Parameters.size();
-  for (auto [Index, P] : enumerate(E.Parameters)) {
-    if (Index < HasResult) {
-      P.Name = "result";
-    } else if (Named && !Declared[Index - HasResult].Words.empty()) {
-      const Declaration &Own = Declared[Index - HasResult];
-      P.Name = Own.Words.back();
-      if (Own.Indirections <= 1)
-        P.TypeWords.assign(Own.Words.begin(), Own.Words.end() - 1);
-    } else {
-      P.Name = "parameter " + utostr(Index + 1 - HasResult);
-    }
-  }
+  for (auto [Index, P] : enumerate(E.Parameters))
+    if (P.Name.empty())
+      P.Name = Index < HasResult ? "result"
+                                 : "parameter " + utostr(Index + 1 - HasResult);
 }
 
 } // namespace maskpass

@@ -73,7 +73,8 @@ ValueId Memory::isAt(const Pointer &P, ObjectId Id) {
 Pointer Memory::narrowed(Pointer P, bool ToTracked) {
   erase_if(P.Targets,
            [&](ObjectId O) { return Objects[O].isTracked() != ToTracked; });
-  if (P.Targets.size() == 1 && P.Targets[0] != Elsewhere) {
+  if (P.Targets.size() == 1 && P.Targets[0] != Elsewhere &&
+      !Objects[P.Targets[0]].IsFloating) {
     const Pointer Start = to(P.Targets[0]);
     P.Base = Start.Base;
     P.Stride = Start.Stride;
@@ -88,7 +89,9 @@ ValueId Memory::numberIn(Word Bits) {
   if (!P.Indices.empty())
     W.failOn(P.Indices[0].Index, "an address that depends on a secret is used "
                                  "as a number; compute with the index instead");
-  LostPointer |= isTracked(P);
+  W.Try.LostPointer |= isTracked(P);
+  for (ObjectId Id : P.Targets)
+    Objects[Id].ShowsAddress = true;
   return Bits.V;
 }
 
@@ -109,7 +112,7 @@ PointerId Memory::pointerIn(const Datum &D) {
   const bool FromOutside =
       W.F[Source].Code == Op::Load &&
       Objects[W.F[Source].Mem.Region].What != Object::Local;
-  if (LostPointer && !Constant && !FromOutside)
+  if (W.Try.LostPointer && !Constant && !FromOutside)
     W.fail("cannot tell what this pointer points to, since addresses of masked "
            "memory were turned into numbers; keep pointers as pointers");
   Pointer P = plain(W.P.Machine.WideAddresses
@@ -132,23 +135,40 @@ Pointer Memory::either(Pointer A, const Pointer &Other) {
       W.failOn(P->Indices[0].Index,
                "an address that depends on a secret is kept across a branch or "
                "loop; keep the index instead");
+  Enclosure &Both = A.Within;
+  const Enclosure &Theirs = Other.Within;
+  auto Hull = [](ByteRange X, ByteRange Y) {
+    return ByteRange{std::min(X.Begin, Y.Begin), std::max(X.End, Y.End)};
+  };
+  // Only the caller's memory has fields that are public by a mark.
+  auto HasFields = [&](const Pointer &P) {
+    return any_of(P.Targets, [&](ObjectId Id) {
+      return Objects[Id].Map && !Objects[Id].Map->isPlain();
+    });
+  };
   if (A.Targets.empty()) {
-    std::tie(A.Begin, A.End, A.Field) =
-        std::tie(Other.Begin, Other.End, Other.Field);
+    Both = Theirs;
   } else if (!Other.Targets.empty()) {
-    A.Begin = std::min(A.Begin, Other.Begin);
-    A.End = std::max(A.End, Other.End);
-    // Only the caller's memory has fields that are public by a mark.
-    auto HasFields = [&](const Pointer &P) {
-      return any_of(P.Targets, [&](ObjectId Id) {
-        return Objects[Id].What == Object::Secret;
-      });
-    };
+    Enclosure Narrow = Both, TheirsNarrow = Theirs;
+    Narrow.trustLikely();
+    TheirsNarrow.trustLikely();
+    Both.Sure = Hull(Both.Sure, Theirs.Sure);
+    Both.Likely = Hull(Narrow.Sure, TheirsNarrow.Sure);
+    if (Both.Likely.Begin == Both.Sure.Begin &&
+        Both.Likely.End == Both.Sure.End)
+      Both.Likely = Enclosure::Anywhere;
     if (!HasFields(A))
-      A.Field = Other.Field;
-    else if (HasFields(Other) && A.Field != Other.Field)
-      A.Field = Pointer::AnyField;
+      Both.name(Theirs.Field, Theirs.FieldBytes, Theirs.IsLoose);
+    else if (HasFields(Other))
+      Both.name(Both.Field == Theirs.Field ||
+                        std::max(Both.Field, Theirs.Field) ==
+                            Enclosure::ContestedField
+                    ? std::max(Both.Field, Theirs.Field)
+                    : Enclosure::AnyField,
+                std::min(Both.FieldBytes, Theirs.FieldBytes),
+                Both.IsLoose || Theirs.IsLoose);
   }
+  A.Origin = std::max(A.Origin, Other.Origin);
   append_range(A.Targets, Other.Targets);
   sort(A.Targets);
   A.Targets.erase(std::unique(A.Targets.begin(), A.Targets.end()),
@@ -187,8 +207,8 @@ bool Memory::areSame(Word A, Word Other) const {
     return A.V == Other.V && A.Ptr == Other.Ptr;
   const Pointer &X = Pointers[A.Ptr], &Y = Pointers[Other.Ptr];
   return A.V == Other.V && X.Indices.empty() && Y.Indices.empty() &&
-         std::tie(X.Base, X.Offset, X.Begin, X.End, X.Field) ==
-             std::tie(Y.Base, Y.Offset, Y.Begin, Y.End, Y.Field);
+         std::tie(X.Base, X.Offset, X.Within, X.Origin) ==
+             std::tie(Y.Base, Y.Offset, Y.Within, Y.Origin);
 }
 
 } // namespace maskpass

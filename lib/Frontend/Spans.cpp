@@ -25,12 +25,33 @@ Span normalized(Span S) {
   return S;
 }
 
+/// All that is left after a wrap: the low bits.
+Span wrapped(int64_t Anchor, int64_t Step) {
+  return Step ? normalized({-Limit, Limit, Anchor, Step & -Step})
+              : Span::only(int32_t(Anchor));
+}
+
+/// Whether a bound, or the step, is beyond the size of any buffer.
+bool isHuge(const Span &S) {
+  auto Huge = [](int64_t V) {
+    return std::abs(V) >= 1 << 24 && std::abs(V) < Limit;
+  };
+  return Huge(S.Step) || (S.Min > 0 && Huge(S.Min)) ||
+         (S.Max < 0 && Huge(S.Max)) || S.Min >= Limit || S.Max <= -Limit;
+}
+
 Span added(const Span &A, const Span &B) {
+  if ((isHuge(A) || isHuge(B)) &&
+      (A.Min + B.Min <= -Limit || A.Max + B.Max >= Limit))
+    return wrapped(A.Anchor + B.Anchor, std::gcd(A.Step, B.Step));
   return normalized({sum(A.Min, B.Min), sum(A.Max, B.Max), A.Anchor + B.Anchor,
                      std::gcd(A.Step, B.Step)});
 }
 
-Span scaled(const Span &A, int64_t By) {
+Span scaled(const Span &A, int64_t By, bool MayWrap = false) {
+  if ((MayWrap || isHuge(A) || isHuge(Span::only(By))) &&
+      std::max(std::abs(A.Min), std::abs(A.Max)) * std::abs(By) >= Limit)
+    return wrapped(A.Anchor * By, A.Step * std::abs(By));
   auto Times = [&](int64_t V) { return std::clamp(V * By, -Limit, Limit); };
   return normalized({Times(By < 0 ? A.Max : A.Min),
                      Times(By < 0 ? A.Min : A.Max), A.Anchor * By,
@@ -66,8 +87,12 @@ Span Spans::fromOperands(ValueId V, const Bounds &Known, unsigned Depth) {
     return added(Operand(0), scaled(Operand(1), -1));
   if (I.Code == Op::Select)
     return Operand(1).joined(Operand(2));
-  if (I.Code == Op::Mul && C)
-    return scaled(Operand(0), int32_t(*C));
+  if (I.Code == Op::Mul && C) {
+    const Span Factor = Operand(0);
+    return scaled(Factor, int32_t(*C),
+                  Factor.Min == -Limit &&
+                      llvm::is_contained(WrappingFactors, *C));
+  }
   // Longer shifts are how bits are dropped on purpose.
   if (I.Code == Op::Shl && C && *C < 12)
     return scaled(Operand(0), int64_t(1) << *C);
@@ -92,6 +117,13 @@ Span Spans::of(ValueId V, const Bounds &Known, unsigned Depth) {
   return S;
 }
 
+void Spans::noteWrapping(ValueId A, ValueId C) {
+  for (ValueId Factor : {A, C})
+    if (const std::optional<uint32_t> Known = B.function().constant(Factor);
+        Known && !llvm::is_contained(WrappingFactors, *Known))
+      WrappingFactors.push_back(*Known);
+}
+
 void Spans::assume(ValueId Test, bool Outcome, Bounds &Known) {
   const Function &F = B.function();
   const Inst &I = F[Test];
@@ -106,7 +138,8 @@ void Spans::assume(ValueId Test, bool Outcome, Bounds &Known) {
   auto Record = [&](ValueId V, int64_t Min, int64_t Max) {
     const auto [Base, Offset] = B.splitOffset(V);
     const int64_t Back = -int64_t(int32_t(Offset));
-    if (!F.constant(Base))
+    // Base is the value less Offset only if that does not wrap.
+    if (!F.constant(Base) && !isHuge(Span::only(Back)))
       Known.push_back({Base, sum(Min, Back), sum(Max, Back)});
   };
   if (I.Code == Op::SLt) {

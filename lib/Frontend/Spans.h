@@ -1,8 +1,9 @@
 //===- Spans.h - Bounds on public offsets ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Spans say which bytes an access at a run-time offset can touch. They
-/// assume that the sums and products that make up an offset do not wrap, as
-/// holds for any access within its object.
+/// \file Spans say which bytes an access at a run-time offset can touch. An
+/// index that is scaled to an offset does not wrap, since the access is within
+/// its object, and nor does a counter that climbs in small steps. Unsigned
+/// arithmetic with large numbers, as in a hash, may.
 #ifndef MASKPASS_LIB_FRONTEND_SPANS_H
 #define MASKPASS_LIB_FRONTEND_SPANS_H
 
@@ -43,6 +44,8 @@ public:
 
   Span of(ValueId V, const Bounds &Known, unsigned Depth = 0);
   void setParam(ValueId Param, Span S) { Params[Param] = S; }
+  /// The source multiplies these in a type that wraps.
+  void noteWrapping(ValueId A, ValueId C);
   /// Adds what follows from Test having this outcome.
   void assume(ValueId Test, bool Outcome, Bounds &Known);
 
@@ -51,6 +54,7 @@ private:
 
   Builder &B;
   llvm::DenseMap<ValueId, Span> Params;
+  llvm::SmallVector<uint32_t> WrappingFactors;
 };
 
 } // namespace maskpass

@@ -29,8 +29,9 @@ std::optional<int> bufferOf(const Entry &E, const Object &O) {
 
 Span offsetsOf(Memory &Mem, Workspace &W, const Pointer &At, unsigned Bytes) {
   const Span Offsets = W.Ranges.of(At.Offset, Mem.Now.Known);
-  return Offsets.Step && At.End != Object::Unbounded
-             ? Offsets.within(At.Begin, int64_t(At.End) - Bytes)
+  const ByteRange Field = At.Within.Sure;
+  return Offsets.Step && Field.End != Enclosure::Anywhere.End
+             ? Offsets.within(Field.Begin, int64_t(Field.End) - Bytes)
              : Offsets;
 }
 

@@ -155,9 +155,8 @@ bool WordShape::absorb(Memory &Mem, Workspace &W, Word Next,
   }
   const Pointer Other = Mem.asPointer(Next);
   const Pointer Both = Mem.either(*Address, Other);
-  Grew |=
-      std::tie(Both.Targets, Both.Begin, Both.End, Both.Field) !=
-      std::tie(Address->Targets, Address->Begin, Address->End, Address->Field);
+  Grew |= std::tie(Both.Targets, Both.Within, Both.Origin) !=
+          std::tie(Address->Targets, Address->Within, Address->Origin);
   Address = Both;
   if (Other.Base != Both.Base)
     Grew |= !std::exchange(BaseVaries, true);

@@ -108,6 +108,7 @@ Cost Workspace::costSince(size_t FirstValue) const {
 void Workspace::rollBack(const Builder::Checkpoint &To) {
   B.rollBack(To);
   Counted.forgetFrom(To.Values);
+  Origins.erase(Origins.lower_bound(To.Values), Origins.end());
   Marks.resize(std::min(Marks.size(), To.Values));
 }
 

@@ -51,6 +51,8 @@ public:
     bool Steers;
   };
   std::vector<Irregularity> Irregular;
+  /// For words that were loaded from undeclared pointer fields.
+  std::map<ValueId, unsigned> Origins;
 
 private:
   ValueId secretOperand(ValueId V) const;

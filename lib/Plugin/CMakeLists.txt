@@ -20,7 +20,7 @@ add_library(MaskPass MODULE
   Symbols.cpp)
 target_link_libraries(MaskPass PRIVATE
   MaskPassFrontend MaskPassLegalize MaskPassManifest MaskPassPortable
-  MaskPassProbing MaskPassSharing MaskPassThumb)
+  MaskPassProbing MaskPassSharing MaskPassSource MaskPassThumb)
 set_target_properties(MaskPass PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS MaskPass DESTINATION lib)

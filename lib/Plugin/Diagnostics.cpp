@@ -8,6 +8,7 @@
 #include "llvm/IR/DiagnosticInfo.h"
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
+#include "llvm/Support/WithColor.h"
 
 using namespace llvm;
 
@@ -143,6 +144,11 @@ void remarkMissed(const MaskedEntry &E, StringRef Name, LocId Loc,
 void report(Module &M, const MarkProblem &Problem) {
   const DiagnosticSeverity Severity = Problem.IsError ? DS_Error : DS_Warning;
   const std::string Place = Problem.Site.File + ":" + utostr(Problem.Site.Line);
+  // Clang shows a pass's remarks only when asked.
+  if (Problem.IsRemark) {
+    WithColor::remark(errs(), Place) << Problem.Message << '\n';
+    return;
+  }
   if (!Problem.In)
     return M.getContext().diagnose(
         PlacedText(Severity, Place + ": " + Problem.Message));

@@ -59,7 +59,7 @@ bool translateAll(Module &M, const Marks &Found,
 
 void maskModule(Module &M, StringRef Overrides) {
   Marks Found = readMarks(M, Overrides);
-  const DenseSet<llvm::Function *> Reached = reachedFrom(Found);
+  const DenseSet<llvm::Function *> Reached = reachedFromEntries(M);
   checkMarks(Found, Reached);
   bool Good = true;
   for (const MarkProblem &Problem : Found.Problems) {

@@ -53,8 +53,6 @@ void bindSymbols(llvm::Module &M, const Marks &Found, MaskedEntry &E);
 std::string uniqueSuffix(const llvm::Module &M);
 /// Gives G this name, and the uses of a declaration that had it.
 void takeName(llvm::GlobalValue &G, llvm::StringRef Name);
-/// The functions that the entries can reach, themselves included.
-llvm::DenseSet<llvm::Function *> reachedFrom(const Marks &Found);
 /// Erases the secret globals and the helpers that only masked code had used.
 void removeUnmasked(llvm::Module &M, const Marks &Found,
                     const llvm::DenseSet<llvm::Function *> &Reached);

@@ -3,6 +3,7 @@
 
 #include "Plugin.h"
 
+#include "maskpass/Source/Source.h"
 #include "maskpass/Support/Compat.h"
 
 #include "llvm/Passes/PassBuilder.h"
@@ -15,6 +16,7 @@ struct MaskPass : PassInfoMixin<MaskPass> {
   std::string Overrides;
 
   PreservedAnalyses run(Module &M, ModuleAnalysisManager &) const {
+    maskpass::recoverTypes(M);
     maskpass::maskModule(M, Overrides);
     return PreservedAnalyses::none();
   }

@@ -5,7 +5,6 @@
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/Constants.h"
-#include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/Path.h"
 #include "llvm/Support/xxhash.h"
@@ -103,26 +102,6 @@ void bindSymbols(Module &M, const Marks &Found, MaskedEntry &E) {
   if (llvm::Function *Random = M.getFunction("mask_random");
       Random && !Random->isDeclaration() && E.Code.Machine.Thumb2)
     appendToCompilerUsed(M, {Random});
-}
-
-DenseSet<llvm::Function *> reachedFrom(const Marks &Found) {
-  DenseSet<llvm::Function *> Reached;
-  DenseSet<const Value *> Seen;
-  SmallVector<Value *> Work;
-  for (const Entry &E : Found.Entries)
-    Work.push_back(E.Source);
-  while (!Work.empty()) {
-    auto *C = dyn_cast<Constant>(Work.pop_back_val());
-    if (!C || isa<ConstantData>(C) || !Seen.insert(C).second)
-      continue;
-    append_range(Work, C->operand_values());
-    if (auto *F = dyn_cast<llvm::Function>(C)) {
-      Reached.insert(F);
-      for (Instruction &I : instructions(F))
-        append_range(Work, I.operand_values());
-    }
-  }
-  return Reached;
 }
 
 void removeUnmasked(Module &M, const Marks &Found,

@@ -26,6 +26,7 @@ typedef struct {
   uint8_t byte[7];
   const uint8_t *table;
 } context;
+MASK_PUBLIC_MEMBER(context, table);
 
 MASK_SECRET uint8_t stored[5];
 

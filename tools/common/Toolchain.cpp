@@ -23,6 +23,12 @@ std::string includeFlagFor(StringRef Prefix) {
   return ("-I" + Prefix + "/share/MaskPass/include").str();
 }
 
+std::string pluginUnder(StringRef Prefix) {
+  const std::string Built = (Prefix + "/libMaskPass.so").str();
+  return sys::fs::exists(Built) ? Built
+                                : (Prefix + "/lib/libMaskPass.so").str();
+}
+
 Expected<std::string> findLlvmTool(const std::string &Name) {
   std::string Built = MASKPASS_LLVM_TOOLS "/" + Name;
   if (sys::fs::can_execute(Built))

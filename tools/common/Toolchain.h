@@ -14,6 +14,9 @@ std::string installPrefix(const char *Argv0);
 /// The option that finds <maskpass/...> under a prefix.
 std::string includeFlagFor(llvm::StringRef Prefix);
 
+/// libMaskPass.so under a prefix.
+std::string pluginUnder(llvm::StringRef Prefix);
+
 /// A tool of the LLVM that the plugin was built for, such as "clang".
 llvm::Expected<std::string> findLlvmTool(const std::string &Name);
 

@@ -17,14 +17,11 @@ namespace maskpass {
 static const std::string Major = std::to_string(LLVM_VERSION_MAJOR);
 
 static Expected<std::string> findPlugin(const BuildOptions &Options) {
-  Words Candidates = {Options.Prefix + "/lib/libMaskPass.so",
-                      Options.Prefix + "/libMaskPass.so"};
-  if (!Options.Plugin.empty())
-    Candidates = {Options.Plugin};
-  for (const std::string &Path : Candidates)
-    if (sys::fs::exists(Path))
-      return Path;
-  return createStringError("cannot find the plugin '" + Candidates[0] + "'");
+  const std::string Path =
+      Options.Plugin.empty() ? pluginUnder(Options.Prefix) : Options.Plugin;
+  if (!sys::fs::exists(Path))
+    return createStringError("cannot find the plugin '" + Path + "'");
+  return Path;
 }
 
 /// Clang's major version, or "" for another compiler.

@@ -2,4 +2,5 @@ maskpass_add_tool(mask-check
   Drawing.cpp EntrySubject.cpp Finding.cpp JsonReport.cpp Source.cpp TextReport.cpp
   Wording.cpp main.cpp
   DEPENDS MaskPassFrontend MaskPassGadgetCheck MaskPassLegalize MaskPassProbing
-          MaskPassSharing MaskPassTools)
+          MaskPassSharing MaskPassSource MaskPassTools)
+add_dependencies(mask-check MaskPass)

@@ -7,6 +7,7 @@
 #include "maskpass/Frontend/Frontend.h"
 #include "maskpass/Legalize/Legalize.h"
 #include "maskpass/Sharing/Sharing.h"
+#include "maskpass/Source/Source.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/DiagnosticInfo.h"
@@ -45,12 +46,13 @@ static Expected<Words> compileAll(const SourceOptions &Options,
       return E;
     // Clang would take these for options or a response file.
     bool Odd = Path[0] == '-' || Path[0] == '@';
-    Words Command = Words{*Clang,    "-O2",
-                          "-w",      "-gline-tables-only",
-                          "-Xclang", "-disable-llvm-passes"} +
-                    Target + Options.ClangFlags +
-                    Words{"-emit-llvm", "-S", (Odd ? "./" : "") + Path, "-o",
-                          Result.back()};
+    Words Command =
+        Words{*Clang,    "-O2",
+              "-w",      "-gline-tables-only",
+              "-Xclang", "-disable-llvm-passes"} +
+        Target + Options.ClangFlags +
+        Words{"-fplugin=" + Options.Plugin, "-emit-llvm", "-S",
+              (Odd ? "./" : "") + Path,     "-o",         Result.back()};
     if (Error E = outputOf(Command).takeError())
       return E;
   }
@@ -145,8 +147,12 @@ static Expected<Program> legalProgram(Frontend &Front, const Entry &E,
   for (auto *Stage : {checkScheme, legalize})
     if (!Failure)
       Failure = Stage(Out.Code);
-  if (!Failure)
+  if (!Failure) {
+    for (const Note &Warning : Out.Warnings)
+      WithColor::warning(errs(), placeOf(Out.Code, Warning.Loc, Path).text())
+          << Warning.Text << '\n';
     return std::move(Out.Code);
+  }
   return handleErrors(std::move(Failure), [&](const MaskError &Refusal) {
     std::string Text =
         placeOf(Out.Code, Refusal.Loc, Path).text() + ": " + Refusal.Message;
@@ -164,6 +170,7 @@ tool::readEntries(const SourceOptions &Options) {
   Expected<std::unique_ptr<Module>> M = readAndLink(Options, Context);
   if (!M)
     return M.takeError();
+  recoverTypes(**M, Options.Plugin);
   Marks Found = readMarks(**M);
   for (const MarkProblem &Problem : Found.Problems)
     if (Problem.IsError)

@@ -20,6 +20,8 @@ struct SourceOptions {
   std::map<std::string, uint64_t> Arguments;
   /// Whether to fill Subject::Compiled even if no argument is fixed.
   bool Compose = false;
+  /// The path of libMaskPass.so, which gives the types of the source.
+  std::string Plugin = "";
 };
 
 /// By its extension.

@@ -226,6 +226,7 @@ Expected<ExitStatus> checkSource(const Request &Asked, const char *Self) {
     Options.ClangFlags.push_back("-I" + Folder);
   append_range(Options.ClangFlags, ClangFlags);
   Options.ClangFlags.push_back(includeFlagFor(installPrefix(Self)));
+  Options.Plugin = pluginUnder(installPrefix(Self));
 
   auto Entries = readEntries(Options);
   if (!Entries)

@@ -8,6 +8,7 @@
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/MapVector.h"
 
+#include <memory>
 #include <vector>
 
 namespace llvm {
@@ -18,6 +19,9 @@ class Type;
 } // namespace llvm
 
 namespace maskpass {
+
+struct SourceType;
+class SourceTypes;
 
 /// Where a mark stands. Known even without debug information.
 struct MarkSite {
@@ -36,8 +40,8 @@ struct SourceParameter {
 
   Kind What = Public;
   std::string Name;
-  /// The words before the name; empty if the source cannot be read.
-  std::vector<std::string> TypeWords;
+  /// Null if the types of its file could not be had.
+  const SourceType *Declared = nullptr;
   MarkSite Site;
   std::vector<Piece> Pieces;
   /// Of a secret value: its type, and whether its one piece is its address.
@@ -55,11 +59,14 @@ struct Entry {
   std::vector<SourceParameter> Parameters;
   /// The type of the result, if that is secret.
   llvm::Type *SecretResult = nullptr;
+  /// Null if the types of its file could not be had.
+  const SourceType *DeclaredResult = nullptr;
 };
 
 struct SecretGlobal {
   MarkSite Site;
   unsigned Order = 0;
+  const SourceType *Declared = nullptr;
 };
 
 /// A mark that is misplaced, or has no effect.
@@ -68,13 +75,14 @@ struct MarkProblem {
   MarkSite Site;
   std::string Message;
   bool IsError = true;
+  /// No hazard to security, so that -Werror must not stop the build for it.
+  bool IsRemark = false;
 };
 
 struct Marks {
   std::vector<Entry> Entries;
   llvm::MapVector<llvm::GlobalVariable *, SecretGlobal> Globals;
-  /// Struct types and field numbers that have MASK_PUBLIC.
-  llvm::DenseSet<std::pair<llvm::Type *, unsigned>> PublicFields;
+  std::shared_ptr<const SourceTypes> Types;
   /// Functions that are not entries, with a secret parameter or result.
   llvm::MapVector<llvm::Function *, MarkSite> MarkedHelpers;
   std::vector<MarkProblem> Problems;
@@ -82,6 +90,9 @@ struct Marks {
 
 /// Overrides, as "key=value;...", take precedence over the macros.
 Marks readMarks(llvm::Module &M, llvm::StringRef Overrides = "");
+
+/// The functions that the entries can reach, themselves included.
+llvm::DenseSet<llvm::Function *> reachedFromEntries(const llvm::Module &M);
 
 /// Removes the marks, and the guard that stops a build without the plugin.
 void removeMarks(llvm::Module &M);

@@ -1,19 +1,20 @@
 //===- Annotations.h - Clang's annotations, decoded -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_LIB_FRONTEND_ANNOTATIONS_H
-#define MASKPASS_LIB_FRONTEND_ANNOTATIONS_H
+#ifndef MASKPASS_FRONTEND_ANNOTATIONS_H
+#define MASKPASS_FRONTEND_ANNOTATIONS_H
 
+#include "maskpass/Frontend/AnnotationTexts.h"
 #include "maskpass/Frontend/Marks.h"
 
 #include "llvm/Analysis/ValueTracking.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/IntrinsicInst.h"
 
+#include <set>
+
 namespace maskpass {
 
-constexpr llvm::StringLiteral EntryMark = "maskpass.entry",
-                              SecretMark = "maskpass.secret",
-                              PublicMark = "maskpass.public";
+constexpr llvm::StringLiteral AnnotationTable = "llvm.global.annotations";
 
 /// A row of llvm.global.annotations, or a call of an annotation intrinsic: both
 /// have the subject, the text, the file, the line and the arguments.
@@ -37,6 +38,7 @@ struct Annotation {
   llvm::Value *subject() const { return Row.getOperand(0); }
   llvm::StringRef text() const { return stringAt(Row.getOperand(1)); }
   bool isOurs() const { return text().starts_with("maskpass."); }
+  bool isTypeNote() const { return text().starts_with(NotePrefix); }
 
   MarkSite site() const {
     const auto *Line = llvm::dyn_cast<llvm::ConstantInt>(Row.getOperand(3));
@@ -48,11 +50,14 @@ struct Annotation {
   std::vector<std::string> arguments() const;
 };
 
-/// Fills in E's parameters from the marks in its prologue.
-void readParameters(Entry &E, bool SecretResult, Marks &Found);
+std::vector<Annotation> globalAnnotations(const llvm::Module &M);
+/// Makes these the rows of the module's table.
+void setGlobalAnnotations(llvm::Module &M,
+                          llvm::ArrayRef<llvm::Constant *> Rows);
 
-/// The arguments that the prologue puts in the slot that Mark annotates.
-std::vector<SourceParameter::Piece> piecesOf(const llvm::Instruction &Mark);
+/// Where MASK_PUBLIC and the member declarations stand, as "LINE:FILE". Unlike
+/// their annotations, this list does not depend on which fields are named.
+std::set<std::string> fieldMarkSites(const llvm::Module &M);
 
 } // namespace maskpass
 

@@ -1,0 +1,53 @@
+//===- TypeWriter.h - Clang's types as a table ----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file lib/Frontend/SourceTypes.cpp reads the table. A struct's key is a hash
+/// of where and how it is defined, so files that include one header agree on
+/// it, and unrelated structs of one name and shape do not.
+#ifndef MASKPASS_LIB_SOURCE_TYPEWRITER_H
+#define MASKPASS_LIB_SOURCE_TYPEWRITER_H
+
+#include "clang/AST/Type.h"
+#include "llvm/ADT/StringSet.h"
+#include "llvm/Support/JSON.h"
+
+namespace clang {
+class StaticAssertDecl;
+} // namespace clang
+
+namespace maskpass {
+
+bool hasAnnotation(const clang::Decl &D, llvm::StringRef Text);
+
+class TypeWriter {
+public:
+  explicit TypeWriter(clang::ASTContext &Context) : Context(Context) {}
+
+  /// Also asks for T to be in the table.
+  std::string keyOf(clang::QualType T);
+  std::string keyOf(const clang::RecordDecl &Record);
+
+  /// Takes in the marks at file scope. Empty if there is nothing to say.
+  std::string table();
+
+private:
+  std::string spelling(clang::QualType T, bool FollowPointers);
+  llvm::json::Object describe(clang::QualType T);
+  llvm::json::Array fieldsOf(const clang::RecordDecl &Record);
+  uint64_t sizeOf(clang::QualType T) const;
+
+  void readMarks(const clang::DeclContext &Scope);
+  void readMember(const clang::StaticAssertDecl &Assertion);
+  void addProblem(const clang::Decl &At, const llvm::Twine &Message,
+                  bool IsError);
+  llvm::json::Object siteOf(const clang::Decl &D) const;
+
+  clang::ASTContext &Context;
+  llvm::DenseMap<const clang::RecordDecl *, std::string> RecordKeys;
+  llvm::StringSet<> WantedKeys;
+  std::vector<std::pair<std::string, clang::QualType>> Wanted;
+  llvm::json::Array Members, Declarations, Problems;
+};
+
+} // namespace maskpass
+
+#endif
