@@ -1,4 +1,4 @@
-maskpass_add_library(Gadgets Aging.cpp Frugal.cpp Gadget.cpp Polynomial.cpp Schemes.cpp
-  Succession.cpp)
+maskpass_add_library(Gadgets Aging.cpp Frugal.cpp Gadget.cpp Loops.cpp
+  Polynomial.cpp Schemes.cpp Succession.cpp)
 maskpass_add_library(GadgetCheck Bilinear.cpp Check.cpp Flawed.cpp
-  DEPENDS MaskPassGadgets MaskPassSolver)
+  DEPENDS MaskPassSchemes MaskPassSolver)

@@ -8,6 +8,7 @@
 #include "maskpass/Gadgets/Check.h"
 #include "Polynomial.h"
 #include "maskpass/Gadgets/Bilinear.h"
+#include "maskpass/Schemes/Scheme.h"
 #include "maskpass/Solver/Solver.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -305,7 +306,7 @@ GadgetVerdict::Kind checkAllGadgets(raw_ostream &OS, unsigned MaxShares) {
       Overall = V.What;
   };
   for (unsigned Shares = 2; Shares <= MaxShares; ++Shares) {
-    for (const Gadget &G : allGadgets(Shares))
+    for (const Gadget &G : gadgetsOfAllSchemes(Shares))
       for (Property Claim : G.Claims)
         Check(G, Claim, false);
     for (const FlawedGadget &Flawed : flawedGadgets(Shares))

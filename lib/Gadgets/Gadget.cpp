@@ -1,8 +1,8 @@
 //===- Gadget.cpp - Each gadget, described once ---------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Gadgets/Gadget.h"
+#include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Schemes.h"
-#include "maskpass/Gadgets/Sliced.h"
 
 #include "llvm/Support/ErrorHandling.h"
 
@@ -88,41 +88,25 @@ Gadget maskpass::describePair(GadgetKind Product) {
 }
 
 static Gadget product(Gadget G, GadgetKind Kind) {
-  const Gadget Pair = describePair(Kind);
-  std::vector<WireId> &C = G.Outputs;
-  // A share is started as late as possible, which keeps fewer words live.
-  for (unsigned J = 0; J < G.Shares; ++J) {
-    C.push_back(G.bitAnd(G.input(0, J), G.input(1, J)));
-    for (unsigned I = 0; I < J; ++I) {
-      std::vector<WireId> Next =
-          G.instantiate(Pair, {G.input(0, I), G.input(0, J), G.input(1, I),
-                               G.input(1, J), C[I], C[J]});
-      C[I] = Next[0];
-      C[J] = Next[1];
-    }
-  }
-  return G;
+  const std::vector<Band> Bands = risingRows(G.Shares).unroll();
+  return describeProduct(std::move(G), Kind, Bands);
 }
 
-/// Battistello, Coron, Prouff and Zeitoun, CHES 2016. Both layers are needed.
-static void halvingSteps(unsigned First, unsigned Count,
+static void halvingSteps(unsigned First, unsigned Shares,
                          std::vector<RefreshStep> &Steps) {
-  unsigned Half = Count / 2;
-  auto Layer = [&] {
-    for (unsigned I = First; I < First + Half; ++I)
-      Steps.push_back({I, I + Half});
-  };
-  Layer();
-  if (Count <= 2)
-    return;
-  halvingSteps(First, Half, Steps);
-  halvingSteps(First + Half, Count - Half, Steps);
-  Layer();
+  for (const RefreshPhase &Phase : halvingPhases(Shares)) {
+    const unsigned From = First + Phase.First;
+    if (Phase.What == RefreshPhase::Half)
+      halvingSteps(From, Phase.Count, Steps);
+    else
+      for (unsigned I = From; I < From + Phase.Count; ++I)
+        Steps.push_back({I, I + Phase.Count});
+  }
 }
 
 std::vector<RefreshStep> maskpass::refreshSteps(unsigned Shares) {
   std::vector<RefreshStep> Steps;
-  if (Shares >= 5) {
+  if (Shares >= FewestSharesForHalving) {
     halvingSteps(0, Shares, Steps);
     return Steps;
   }
@@ -195,23 +179,4 @@ Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
     break;
   }
   llvm_unreachable("gadget without a description");
-}
-
-std::vector<Gadget> maskpass::allGadgets(unsigned Shares) {
-  std::vector<Gadget> All;
-  for (GadgetKind Kind :
-       {GadgetKind::Isw, GadgetKind::IswBalanced, GadgetKind::Pini,
-        GadgetKind::Refresh, GadgetKind::Unmask, GadgetKind::Thrifty})
-    All.push_back(describe(Kind, Shares));
-  All.push_back(thenRefreshed(describeThrifty(Shares), refresh(Shares)));
-  if (hasFrugalProduct(Shares))
-    All.push_back(describeFrugal(Shares));
-  if (Shares <= 3)
-    All.push_back(describeToffoli(Shares));
-  const Gadget Product = describeSlicedProduct(Shares);
-  const Gadget Refresh = describeSlicedRefresh(Shares);
-  All.insert(All.end(), {Product, Refresh});
-  if (!slicedProductIsSni(Shares))
-    All.push_back(thenRefreshed(Product, Refresh));
-  return All;
 }

@@ -1,6 +1,7 @@
 //===- Schemes.cpp - The gadgets of the other schemes ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Gadgets/Schemes.h"
+#include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Sliced.h"
 
 #include <algorithm>
@@ -34,23 +35,24 @@ Gadget describeThrifty(unsigned Shares) {
   C.resize(Shares);
   for (unsigned I = Shares; I--;) {
     C[I] = G.bitAnd(A(I), B(I));
+    const ThriftyRow Row = thriftyRow(Shares, I);
     unsigned J = Shares - 1;
-    for (; J >= I + 2; J -= 2) {
+    for (unsigned Left = Row.Steps; Left--; J -= 2) {
       const Sharing Next =
           G.instantiate(Step, {A(I), B(I), C[I], A(J), B(J), C[J], A(J - 1),
                                B(J - 1), S[J - 1]});
       C[I] = Next[0];
       C[J] = Next[1];
     }
-    if (J == I)
+    if (!Row.EndsWithPair)
       continue;
     const Sharing Next =
         G.instantiate(Pair, {B(J), B(I), A(J), A(I), C[J], C[I]});
     C[J] = Next[0];
     C[I] = Next[1];
-    if (I)
+    if (Row.DrawsRandom)
       S[I] = G.random();
-    if (I % 2)
+    if (Row.AddsRandom)
       C[I] = G.bitXor(C[I], S[I]);
   }
   return G;

@@ -1,1 +1,2 @@
-maskpass_add_unittest(Gadgets FrugalTest.cpp GadgetTest.cpp DEPENDS MaskPassGadgetCheck)
+maskpass_add_unittest(Gadgets FrugalTest.cpp GadgetTest.cpp LoopsTest.cpp
+  DEPENDS MaskPassGadgetCheck)

@@ -4,14 +4,11 @@
 #define MASKPASS_SHARING_SHARING_H
 #include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Program/Program.h"
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace maskpass {
-
-/// Refuses an order or model that P's scheme does not support. A model that is
-/// only the target's default gives way to the value model instead.
-llvm::Error checkScheme(Program &P);
 
 /// Takes P from the legal level, with its refreshes, to the shared level.
 llvm::Error share(Program &P);

@@ -1,0 +1,123 @@
+//===- Loops.cpp - The order in which a gadget visits its shares ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "maskpass/Gadgets/Loops.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
+
+using namespace llvm;
+
+namespace maskpass {
+
+std::vector<std::pair<unsigned, unsigned>> Band::pairs() const {
+  std::vector<std::pair<unsigned, unsigned>> All;
+  if (Rows.size() == 2)
+    All.emplace_back(Rows[0], Rows[1]);
+  for (unsigned Column : Columns)
+    for (unsigned Row : Rows)
+      All.push_back(ColumnFirst ? std::pair(Column, Row)
+                                : std::pair(Row, Column));
+  return All;
+}
+
+std::vector<Band> ProductLoops::unroll() const {
+  std::vector<Band> Bands(Passes);
+  for (auto [Pass, Each] : enumerate(Bands)) {
+    unsigned Below = FirstRow + int(Pass) * RowStep;
+    append_range(Each.Rows, seq(Below, Below + Height));
+    Each.ColumnFirst = ColumnFirst;
+    if (Spare)
+      Each.Columns.push_back(*Spare);
+    if (Strips.empty())
+      append_range(Each.Columns, seq(Below));
+    for (unsigned Width : Strips)
+      for (; Below >= Width; Below -= Width)
+        append_range(Each.Columns, seq(Below - Width, Below));
+  }
+  return Bands;
+}
+
+ProductLoops risingRows(unsigned Shares) {
+  ProductLoops Loops;
+  Loops.Passes = Shares;
+  Loops.ColumnFirst = true;
+  return Loops;
+}
+
+ProductLoops fallingRows(unsigned Shares, bool Compact) {
+  assert(Shares >= 2 && "no two rows");
+  ProductLoops Loops;
+  Loops.Height = 2;
+  Loops.Passes = Shares / 2;
+  Loops.FirstRow = 2 * (Loops.Passes - 1);
+  Loops.RowStep = -2;
+  if (Shares % 2)
+    Loops.Spare = Shares - 1;
+  if (Compact)
+    Loops.Strips = {1};
+  else
+    Loops.Strips = {8, 2};
+  return Loops;
+}
+
+std::vector<Band> zigzagBands(unsigned Shares) {
+  std::vector<Band> Bands;
+  std::vector<unsigned> Left;
+  append_range(Left, seq(Shares));
+  while (!Left.empty()) {
+    Band &Next = Bands.emplace_back();
+    append_range(Next.Rows, ArrayRef(Left).take_front(2));
+    Next.Columns = ArrayRef(Left).drop_front(Next.Rows.size());
+    Left.assign(Next.Columns.rbegin(), Next.Columns.rend());
+  }
+  return Bands;
+}
+
+Gadget describeProduct(Gadget G, GadgetKind Product, ArrayRef<Band> Bands) {
+  const Gadget Pair = describePair(Product);
+  std::vector<std::optional<WireId>> C(G.Shares);
+  auto SoFar = [&](unsigned I) {
+    if (!C[I])
+      C[I] = G.bitAnd(G.input(0, I), G.input(1, I));
+    return *C[I];
+  };
+  for (const Band &Each : Bands) {
+    for_each(Each.Rows, SoFar);
+    for (auto [I, J] : Each.pairs()) {
+      const std::vector<WireId> Next =
+          G.instantiate(Pair, {G.input(0, I), G.input(0, J), G.input(1, I),
+                               G.input(1, J), SoFar(I), SoFar(J)});
+      C[I] = Next[0];
+      C[J] = Next[1];
+    }
+  }
+  for (unsigned I = 0; I < G.Shares; ++I)
+    G.Outputs.push_back(SoFar(I));
+  return G;
+}
+
+ThriftyRow thriftyRow(unsigned Shares, unsigned Row) {
+  const unsigned Columns = Shares - 1 - Row;
+  const bool Odd = Columns % 2;
+  return {Columns / 2, Odd, Odd && Row > 0, Odd && Row % 2};
+}
+
+SmallVector<RefreshPhase, 4> halvingPhases(unsigned Shares) {
+  const unsigned Half = Shares / 2;
+  const RefreshPhase Layer = {RefreshPhase::Layer, 0, Half};
+  if (Shares <= 2)
+    return {Layer};
+  return {Layer,
+          {RefreshPhase::Half, 0, Half},
+          {RefreshPhase::Half, Half, Shares - Half},
+          Layer};
+}
+
+bool hasTunedRoutine(GadgetKind Kind, unsigned Shares) {
+  // On three shares the refresh is not a list of steps.
+  if (Kind == GadgetKind::Refresh)
+    return Shares == 2 || Shares >= 4;
+  return Kind == GadgetKind::Isw || Kind == GadgetKind::Pini;
+}
+
+} // namespace maskpass

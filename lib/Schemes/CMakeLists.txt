@@ -1,0 +1,2 @@
+maskpass_add_library(Schemes Limits.cpp Schemes.cpp
+  DEPENDS MaskPassGadgets MaskPassSupport)
