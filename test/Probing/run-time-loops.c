@@ -21,6 +21,12 @@
 // FOUR: note: the compiler uses PINI gadgets for 'counted'
 // FOUR: attack in the register model for tweak=-1, n=17179869184 (4 products)
 
+// A parameter also goes by its number in the source.
+// RUN: mask-check --entry=counted --arg 3=0x300000000 %s | FileCheck %s --check-prefix=NUMBER
+// NUMBER: secure in the register model for 3=12884901888 at every order (3 products)
+// RUN: not mask-check --entry=counted --arg 3=1 --arg n=2 %s 2>&1 | FileCheck %s --check-prefix=TWICE
+// TWICE: --arg n and --arg 3 are the same parameter
+
 // RUN: not mask-check --entry=maskpass_ascon_aead128_decrypt --arg length=16 --arg ad_length=0 \
 // RUN:   %root/ciphers/ascon-aead128/full.c | FileCheck %s --check-prefix=BITS
 // BITS: attack: {{.*}}{0..31} leaks

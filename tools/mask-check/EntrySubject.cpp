@@ -116,13 +116,21 @@ Expected<std::unique_ptr<Subject>>
 tool::subjectOf(Program P, const SourceOptions &Options) {
   Program Fixed = P;
   std::vector<std::string> Open, Given;
-  for (const Parameter &Param : P.Interface.Parameters) {
+  const std::vector<Parameter> &All = P.Interface.Parameters;
+  const bool HasResult = !All.empty() && All[0].Name == "result";
+  for (auto [Index, Param] : enumerate(All)) {
     if (Param.What != Parameter::PublicValue || !Param.Bytes || Param.Bytes > 8)
       continue;
-    // One that a macro declares goes by its number.
+    // One without a name has only its number.
     StringRef Name = Param.Name;
     Name.consume_front("parameter ");
     auto It = Options.Arguments.find(Name.str());
+    const auto ByNumber = Options.Arguments.find(utostr(Index + !HasResult));
+    if (It == Options.Arguments.end())
+      It = ByNumber;
+    else if (ByNumber != Options.Arguments.end() && ByNumber != It)
+      return createStringError("--arg " + Name + " and --arg " +
+                               ByNumber->first + " are the same parameter");
     if (It == Options.Arguments.end())
       Open.push_back(Name.str());
     else if (fixArgument(Fixed.Functions[0], Param, It->second))
