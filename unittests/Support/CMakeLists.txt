@@ -1,0 +1,1 @@
+maskpass_add_unittest(Support GF2Test.cpp RandomTest.cpp)
