@@ -279,4 +279,15 @@ Expected<std::vector<Manifest>> readManifests(StringRef Contents) {
   return Records;
 }
 
+std::optional<size_t> positionOfNumbered(StringRef Key,
+                                         ArrayRef<Parameter> Parameters) {
+  size_t Number = 0;
+  if (Key.getAsInteger(10, Number) || Number == 0 || Parameters.empty())
+    return std::nullopt;
+  const size_t Position = Parameters[0].Name == "result" ? Number : Number - 1;
+  if (Position >= Parameters.size())
+    return std::nullopt;
+  return Position;
+}
+
 } // namespace maskpass

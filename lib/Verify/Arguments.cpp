@@ -98,12 +98,8 @@ std::optional<Arguments::Byte> secretPointerNamed(StringRef Name,
 /// Name may be a number, which counts the source's parameters from 1. The
 /// result is past the end if there is no such one.
 size_t positionOf(StringRef Name, ArrayRef<Parameter> Parameters) {
-  size_t Position = 0;
-  if (!Name.getAsInteger(10, Position) && Position != 0) {
-    const bool HasResult =
-        !Parameters.empty() && Parameters[0].Name == "result";
-    return HasResult ? Position : Position - 1;
-  }
+  if (const auto Position = positionOfNumbered(Name, Parameters))
+    return *Position;
   const auto IsNamed = [&](const Parameter &P) { return P.Name == Name; };
   return find_if(Parameters, IsNamed) - Parameters.begin();
 }

@@ -55,6 +55,16 @@ def test_public_arguments_arrive(sim, entries):
     assert sim("--leak", 500, entries, *absorb)["verdict"] == "clean"
 
 
+def test_a_parameter_goes_by_its_number_too(sim, source, entries):
+    absorb = [entries, "--entry=absorb"]
+    named = sim(*absorb, "--arg=length=7", "--size=state=7")
+    assert sim(*absorb, "--arg=3=7", "--size=1=7") == named
+    assert "no public integer '1'" in sim(*absorb, "--arg=1=7", status=2)
+    compare = ["--compare", 2, source, "--entry=absorb"]
+    assert sim(*compare, "--arg=3=7") == sim(*compare, "--arg=length=7")
+    assert "no entry has an input '4'" in sim(*compare, "--arg=4=7", status=2)
+
+
 def test_public_fields_stay_fixed(sim, entries):
     def instructions(position):
         fixed = f"--fixed=s={'00' * 16}{position:02x}"

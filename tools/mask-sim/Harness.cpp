@@ -74,10 +74,6 @@ std::string keyOf(const Parameter &P) {
   return Name.str();
 }
 
-bool names(StringRef Key, const Parameter &P) {
-  return Key == keyOf(P) || Key == P.Name;
-}
-
 std::string wordsOf(std::string Bytes) {
   Bytes.resize(alignTo(Bytes.size(), 4));
   std::string Text;
@@ -154,6 +150,14 @@ public:
   }
 
 private:
+  /// P is one of Parameters.
+  bool names(StringRef Key, const Parameter &P) const {
+    return Key == keyOf(P) || Key == P.Name ||
+           (P.isPassed() &&
+            positionOfNumbered(Key, Entry.Interface.Parameters) ==
+                size_t(&P - Parameters.data()));
+  }
+
   template <class T>
   const T *lookUp(const std::map<std::string, T> &Given,
                   const Parameter &P) const {

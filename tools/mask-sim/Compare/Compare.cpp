@@ -10,6 +10,13 @@ using namespace maskpass::sim::compare;
 namespace maskpass::sim {
 namespace {
 
+/// A parameter also goes by its number in the source, from 1.
+bool names(StringRef Key, const Call &C, const Buffer &B) {
+  const size_t Index = &B - C.Buffers.data();
+  const size_t Number = Index + (C.Buffers[0].What != Buffer::Result);
+  return Key == B.Name || (Index < C.Passed && Key == std::to_string(Number));
+}
+
 /// Applies the values of one option to the buffers so named, in any entry.
 template <class Value, class Action>
 Error apply(Programs &Code, StringRef Flag,
@@ -18,7 +25,7 @@ Error apply(Programs &Code, StringRef Flag,
     bool Known = false;
     for (Call &C : Code.Calls)
       for (Buffer &B : C.Buffers) {
-        if (B.Name != Name || B.What == Buffer::Result || !B.Varies)
+        if (!names(Name, C, B) || B.What == Buffer::Result || !B.Varies)
           continue;
         Known = true;
         if (const char *Problem = Apply(B, Each))

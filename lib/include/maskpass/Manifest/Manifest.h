@@ -36,6 +36,11 @@ std::string manifestAssembly(const Settings &Options,
 /// Reads the contents of the section, which may be any bytes.
 llvm::Expected<std::vector<Manifest>> readManifests(llvm::StringRef Contents);
 
+/// The tools' options may give a parameter by its number in the source, from 1.
+/// This is its place in Parameters; nothing if Key is no such number.
+std::optional<size_t> positionOfNumbered(llvm::StringRef Key,
+                                         llvm::ArrayRef<Parameter> Parameters);
+
 } // namespace maskpass
 
 #endif
