@@ -111,6 +111,12 @@ Pointer Fields::annotated(Pointer P, const Annotation &A) {
     return P;
   const SourceType &T = *Note.Type;
   Layouts &All = W.Try.Facts.Shapes;
+  if (Note.Kind == SizeNote) {
+    for (ObjectId Id : untypedAt(P))
+      if (Mem.Objects[Id].Declared->What == SourceType::Void)
+        doubtStruct(Id, T);
+    return P;
+  }
   if (Note.Kind != FieldNote) {
     P.Within.see(At, T.Size);
     if (Note.Kind == WholeNote)
@@ -162,30 +168,41 @@ void Fields::expectPointer(const Pointer &P) {
   }
 }
 
-/// Such a copy would mask the public fields, if P did hold a struct.
+SmallVector<ObjectId, 2> Fields::untypedAt(const Pointer &P) const {
+  SmallVector<ObjectId, 2> Untyped = secretsOf(P);
+  erase_if(Untyped, [&](ObjectId Id) {
+    const SourceType *Declared = Mem.Objects[Id].Declared;
+    return !Declared || Declared->innermost().isRecord() ||
+           W.F.constant(P.Offset) != 0u;
+  });
+  return Untyped;
+}
+
+/// A write of all its bytes would mask the public fields, if Id did hold a T.
+void Fields::doubtStruct(ObjectId Id, const SourceType &T) {
+  const Object &O = Mem.Objects[Id];
+  if (!W.Try.Facts.Shapes.of(T).HasMarks)
+    return;
+  W.Try.doubt(B.Loc,
+              "cannot tell whether " + quoted(O.Name) + " holds a " + named(T) +
+                  ", which has public fields; declare it, or convert it here, "
+                  "to point to the struct that it holds" +
+                  (O.Declared->What == SourceType::Void
+                       ? ", or declare it to point to bytes"
+                       : ""),
+              [Map = O.Map] { return Map->at(0) == ByteKind::Untyped; });
+}
+
+/// Bytes at P are copied to or from an Other, or from something unknown.
 void Fields::doubtUntyped(const Pointer &P, const SourceType *Other,
                           uint32_t Bytes) {
-  for (ObjectId Id : secretsOf(P)) {
-    const Object &O = Mem.Objects[Id];
-    if (!O.Declared || O.Declared->innermost().isRecord() ||
-        W.F.constant(P.Offset) != 0u)
-      continue;
-    const bool IsVoid = O.Declared->What == SourceType::Void;
-    const auto &Records = W.Try.Facts.Found.Types->Records;
-    const auto Likely = find_if(Records, [&](const SourceType *T) {
-      return T->Size == Bytes && W.Try.Facts.Shapes.of(*T).HasMarks &&
-             (Other ? T == Other && (IsVoid || T->IsConvertedTo) : IsVoid);
-    });
-    if (Likely == Records.end())
-      continue;
-    W.Try.doubt(
-        B.Loc,
-        "cannot tell whether " + quoted(O.Name) + " holds a " +
-            named(**Likely) +
-            ", which has public fields; declare it, or convert it here, "
-            "to point to the struct that it holds" +
-            (IsVoid ? ", or declare it to point to bytes" : ""),
-        [Map = O.Map] { return Map->at(0) == ByteKind::Untyped; });
+  for (ObjectId Id : untypedAt(P)) {
+    const bool IsVoid = Mem.Objects[Id].Declared->What == SourceType::Void;
+    for (const SourceType *T : W.Try.Facts.Found.Types->Records)
+      if (T->Size == Bytes &&
+          (Other ? T == Other && (IsVoid || T->IsConvertedTo)
+                 : IsVoid && T->IsConvertedTo))
+        doubtStruct(Id, *T);
   }
 }
 

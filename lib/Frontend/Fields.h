@@ -49,6 +49,9 @@ private:
   void refuseUnmarked(const Pointer &P, const Layout &L, uint64_t Begin,
                       uint64_t Bytes);
   void refuseUntyped(ObjectId Id, const llvm::Twine &Need);
+  /// The secrets that P is the start of, and that are not declared as structs.
+  llvm::SmallVector<ObjectId, 2> untypedAt(const Pointer &P) const;
+  void doubtStruct(ObjectId Id, const SourceType &T);
   void doubtUntyped(const Pointer &P, const SourceType *Other, uint32_t Bytes);
   std::string nameOf(ObjectId Id, const Link &Field) const;
 

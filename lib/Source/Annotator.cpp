@@ -153,6 +153,8 @@ private:
       use(*Name->getDecl());
     else if (auto *Cast = dyn_cast<CastExpr>(S))
       noteConversion(*Cast);
+    else if (auto *Call = dyn_cast<CallExpr>(S))
+      noteSize(*Call);
     else if (auto *Element = dyn_cast<ArraySubscriptExpr>(S);
              Element && !AddressOnly)
       S = noteWhole(*Element, *Element->getBase());
@@ -202,6 +204,23 @@ private:
     const RecordDecl *Record = recordBehind(Cast.getType());
     if (Cast.getCastKind() == CK_BitCast && canWrap(*Cast.getSubExpr(), Record))
       Cast.setSubExpr(annotated(*Cast.getSubExpr(), ConversionNote, *Record));
+  }
+
+  void noteSize(CallExpr &Call) {
+    const RecordDecl *Record = nullptr;
+    for (const Expr *Argument : Call.arguments())
+      if (const auto *Size =
+              dyn_cast<UnaryExprOrTypeTraitExpr>(Argument->IgnoreParenCasts());
+          Size && Size->getKind() == UETT_SizeOf)
+        Record = Size->getTypeOfArgument()->getAsRecordDecl();
+    for (unsigned At = 0; Record && At < Call.getNumArgs(); ++At)
+      if (Expr &Argument = *Call.getArg(At);
+          Argument.IgnoreParenImpCasts()->getType()->isVoidPointerType() &&
+          !Argument.getType()->getPointeeType().isNull() &&
+          !Argument.getType()->getPointeeType().hasAddressSpace() &&
+          !objectBehind(&Argument) && canWrap(Argument, Record))
+        Call.setArg(At,
+                    annotated(Argument, SizeNote, *Record->getDefinition()));
   }
 
   /// Object is `*Pointer` or `Pointer[i]`.

@@ -85,7 +85,9 @@ def test_second_parse(project, flags):
 def test_file_as_people_save_it(project):
     for name in ["wipe.c", "headers/api/state.h"]:
         path = project.folder / name
-        path.write_bytes(b"\xef\xbb\xbf\r\n" + path.read_bytes().replace(b"\n", b"\r\n"))
+        path.write_bytes(
+            b"\xef\xbb\xbf\r\n" + path.read_bytes().replace(b"\n", b"\r\n")
+        )
     project.clang(*project.includes, project.mask, "-c", "wipe.c")
     assert project.is_typed()
 
@@ -94,7 +96,7 @@ def test_second_parse_prints_and_writes_nothing(project):
     (project.folder / "wipe.c").write_text(WIPE + "#warning once\n")
     flags = ["-MD", "-MJ", "entry.json", "-fno-caret-diagnostics"]
     printed = project.clang(*project.includes, project.mask, *flags, "-c", "wipe.c")
-    assert printed.count("warning") == 1
+    assert printed.count("warning:") == 1
     assert (project.folder / "wipe.d").read_text().startswith("wipe.o:")
     assert "syntax-only" not in (project.folder / "entry.json").read_text()
 
@@ -103,7 +105,9 @@ def test_both_ways_give_one_object(project):
     project.clang(*project.includes, project.mask, "-c", "wipe.c")
     flag = f"-fplugin={project.plugin}"
     project.clang(*project.includes, project.mask, flag, "-c", "wipe.c", "-o", "b.o")
-    assert (project.folder / "wipe.o").read_bytes() == (project.folder / "b.o").read_bytes()
+    assert (project.folder / "wipe.o").read_bytes() == (
+        project.folder / "b.o"
+    ).read_bytes()
 
 
 def test_precompiled_header(project):
@@ -119,7 +123,9 @@ def link(project, *flags):
 
 
 def mask_ir(project, *flags, **options):
-    return project.clang(project.mask, *flags, "-c", "all.ll", "-o", "wipe.o", **options)
+    return project.clang(
+        project.mask, *flags, "-c", "all.ll", "-o", "wipe.o", **options
+    )
 
 
 @pytest.mark.parametrize("flags", ["", "-O0", "-fhosted", "-fno-integrated-cc1"])

@@ -33,6 +33,8 @@ constexpr llvm::StringLiteral FieldNote = "maskpass.note.field";
 constexpr llvm::StringLiteral WholeNote = "maskpass.note.whole";
 /// KEY: this address is converted to a pointer to that struct or union.
 constexpr llvm::StringLiteral ConversionNote = "maskpass.note.conversion";
+/// KEY: this `void *` is passed to a call beside the `sizeof` of that type.
+constexpr llvm::StringLiteral SizeNote = "maskpass.note.size";
 
 } // namespace maskpass
 
