@@ -17,7 +17,7 @@ using Anchor = std::tuple<ValueId, ValueId, bool>;
 Anchor anchorOf(const Function &F, const Inst &I) {
   const unsigned At = I.Code == Op::Store;
   // A store of a public value leaves bytes that are read without a stride.
-  const bool PublicBytes = At && !I.Mem.Output && !F[I.Args[0]].Secret;
+  const bool PublicBytes = At && !I.Mem.Output && !F[I.Args[0]].isSecret();
   return {I.Args[At], I.Args.size() > At + 1 ? I.Args[At + 1] : NoValue,
           PublicBytes};
 }
@@ -67,16 +67,17 @@ private:
 
   void findRepeats(size_t At) {
     const Inst &I = Old[Order[At]];
-    lookBack(At, I.Secret ? ForwardWindow : MergeWindow, [&](size_t Before) {
-      const Inst &Other = Old[Order[Before]];
-      if (!isSamePlace(I, Other))
-        return true;
-      if (I.Code == Op::Load)
-        Repeats[Order[At]] = Order[Before];
-      else if (Other.Code == Op::Store)
-        Dropped.insert(Order[Before]);
-      return false;
-    });
+    lookBack(At, I.isSecret() ? ForwardWindow : MergeWindow,
+             [&](size_t Before) {
+               const Inst &Other = Old[Order[Before]];
+               if (!isSamePlace(I, Other))
+                 return true;
+               if (I.Code == Op::Load)
+                 Repeats[Order[At]] = Order[Before];
+               else if (Other.Code == Op::Store)
+                 Dropped.insert(Order[Before]);
+               return false;
+             });
   }
 
   /// Whether the store at From can wait until To.

@@ -12,7 +12,7 @@ Evaluator::Evaluator(Attempt &Try)
 
 void Evaluator::begin() {
   B.Current = B.addBlock();
-  Mem.FrameStride = B.addParam(0, false);
+  Mem.FrameStride = B.addParam(0, SharingDomain::Public);
   // Merges know only the objects that were there before the paths parted.
   Typed.addTargets();
   for (const auto &[Global, Mark] : Try.Facts.Found.Globals)
@@ -45,8 +45,8 @@ Object Evaluator::secretNamed(const void *Key, StringRef Name,
   O.Key = Key;
   O.Mark = Try.locate(Site);
   Try.MarkNames[O.Mark] = Name;
-  O.Base = B.addParam(0, false, 0, W.P.Machine.WideAddresses);
-  O.Stride = B.addParam(0, false);
+  O.Base = B.addParam(0, SharingDomain::Public, 0, W.P.Machine.WideAddresses);
+  O.Stride = B.addParam(0, SharingDomain::Public);
   return O;
 }
 
@@ -61,13 +61,13 @@ Datum Evaluator::addPublic(Type *T, Parameter &Described) {
     Described.What = Parameter::PublicPointer;
     Object O;
     O.Name = Described.Name;
-    O.Base = B.addParam(0, false, 0, W.P.Machine.WideAddresses);
+    O.Base = B.addParam(0, SharingDomain::Public, 0, W.P.Machine.WideAddresses);
     return Mem.intern(Mem.to(Mem.add(std::move(O))));
   }
   Described.Bytes = bytesOf(T);
   Datum Value;
   for (uint32_t Width : widthsOf(T))
-    Value.push_back({B.addParam(0, false, ~Width)});
+    Value.push_back({B.addParam(0, SharingDomain::Public, ~Width)});
   return Value;
 }
 

@@ -73,7 +73,7 @@ private:
       return call(I.Imm, In);
     if (I.Code == Op::Load || I.Code == Op::Store)
       return access(I, In[I.Code == Op::Store], Out);
-    if (I.Secret || I.Code < Op::Xor || I.Code > Op::Select)
+    if (I.isSecret() || !isWordOperation(I.Code))
       return true;
     auto IsNumber = [](Known K) { return K.From == Known::Number; };
     if (I.Code == Op::Select && IsNumber(In[0])) {

@@ -81,7 +81,7 @@ public:
       return O.What > Object::Local || (O.isTracked() && O.NeedsShares);
     });
     forEachAccess([&](const Inst &I) {
-      if (I.Code == Op::Load ? I.Secret : F[I.Args[0]].Secret)
+      if (I.Code == Op::Load ? I.isSecret() : F[I.Args[0]].isSecret())
         Shared.set(classOf(I));
     });
     forEachAccess([&](Inst &I) {

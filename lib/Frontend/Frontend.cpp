@@ -163,8 +163,7 @@ Error Frontend::translate(const Entry &E, Translation &Out) {
   if (Error Failure = evaluate(E, Strategy, nullptr, Out))
     return Failure;
   const std::vector<Parameter> &Parameters = Out.Code.Interface.Parameters;
-  if (none_of(Parameters,
-              [](const Parameter &P) { return P.What >= Parameter::Secret; }))
+  if (none_of(Parameters, [](const Parameter &P) { return P.isSecret(); }))
     return make_error<MaskError>(
         0, "entry " + quoted(E.Name) +
                " has no secret; put MASK_SECRET on its secret parameters (on "

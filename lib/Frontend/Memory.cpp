@@ -79,7 +79,7 @@ static void findAddresses(Builder &B, const std::deque<Object> &Objects,
                           const Translation &Out, ValueId V, unsigned Depth,
                           SmallVectorImpl<ObjectId> &Found) {
   const Inst I = B.function()[V];
-  if (I.Secret || !Depth || (!I.Wide && B.knownZero(V) >> 16 == 0xffff))
+  if (I.isSecret() || !Depth || (!I.Wide && B.knownZero(V) >> 16 == 0xffff))
     return;
   for (auto [Id, O] : enumerate(Objects))
     if (O.isTracked() &&
@@ -178,7 +178,8 @@ static ValueId recentLoad(Builder &B, ValueId Address, ValueId Stride,
     if (I.hasEffect() || Mem.Volatile)
       break;
     if (I.Code == Op::Load && I.Args[0] == Base && I.Imm == Offset &&
-        I.Mem.Bytes == Mem.Bytes && (I.Secret ? I.Args[1] : NoValue) == Stride)
+        I.Mem.Bytes == Mem.Bytes &&
+        (I.isSecret() ? I.Args[1] : NoValue) == Stride)
       return V;
   }
   return NoValue;

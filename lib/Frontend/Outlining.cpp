@@ -189,9 +189,9 @@ ObjectId Evaluator::borrow(ObjectId Id, Memory &Caller) {
   if (O.What == Object::Borrowed)
     O.Large = O.Size > Object::LargestInValues;
   if (O.Size)
-    O.Base = B.addParam(0, false, 0, W.P.Machine.WideAddresses);
+    O.Base = B.addParam(0, SharingDomain::Public, 0, W.P.Machine.WideAddresses);
   if (O.Size && O.isTracked())
-    O.Stride = B.addParam(0, false);
+    O.Stride = B.addParam(0, SharingDomain::Public);
   const ObjectId Own = Mem.add(O);
   if (!O.isTracked())
     return Own;
@@ -223,7 +223,7 @@ void Evaluator::runOutlined(const Outline &Call, Memory &Caller,
       const ValueId Number =
           S.How == Outline::Slot::Fixed ? B.constant(S.Number)
           : S.How == Outline::Slot::Passed
-              ? B.addParam(0, false, ~Width)
+              ? B.addParam(0, SharingDomain::Public, ~Width)
               : B.mask(Mem.read(Own[0], S.Number, 4).V, Width);
       if (!S.Address) {
         Arg.push_back({Number});

@@ -39,7 +39,7 @@ std::optional<Sequence> Series::read(const Inst &Load) {
 std::optional<Sequence> Series::compute(const Inst &I) {
   if (I.Code == Op::Load)
     return read(I);
-  if (I.Code < Op::Xor || I.Code > Op::Select)
+  if (!isWordOperation(I.Code))
     return std::nullopt;
   std::array<const Sequence *, 3> In = {};
   const Sequence *Any = nullptr;
@@ -64,7 +64,7 @@ std::optional<Sequence> Series::compute(const Inst &I) {
 }
 
 const Sequence *Series::of(ValueId V) {
-  if (F[V].Secret || F[V].Wide || F[V].isLeaf())
+  if (F[V].isSecret() || F[V].Wide || F[V].isLeaf())
     return nullptr;
   auto Found = Known.find(V);
   if (Found == Known.end())

@@ -76,7 +76,8 @@ private:
                                      return is_contained(Each.Params, Counter);
                                    }) -
                            F.Blocks.begin();
-    const ValueId Row = B.addParam(Header, false, 0, F[Start].Wide);
+    const ValueId Row =
+        B.addParam(Header, SharingDomain::Public, 0, F[Start].Wide);
     for (B.Current = 0; B.Current < F.Blocks.size(); ++B.Current)
       for (Edge &E : F.Blocks[B.Current].Edges)
         if (E.To == Header)

@@ -12,7 +12,7 @@ namespace {
 void mark(Builder &B, std::vector<Touch> &Touches, const Touch &T, ValueId Base,
           ValueId Offset) {
   Inst Marker;
-  Marker.Code = Touch::Marker;
+  Marker.Code = Op::Touch;
   Marker.Imm = Touches.size();
   Marker.Args = {Base, Offset};
   B.append(std::move(Marker));
@@ -103,7 +103,7 @@ AccessTrace coarseTrace(const Entry &E, const Program &Done) {
   B.Current = B.addBlock();
   F.Blocks[0].Ends = Block::Return;
   for (ValueId Param : Done.Functions[0].Blocks[0].Params)
-    B.addParam(0, false, 0, Done.Functions[0][Param].Wide);
+    B.addParam(0, SharingDomain::Public, 0, Done.Functions[0][Param].Wide);
   for (bool Writes : {true, false})
     for (auto [Index, Source] : enumerate(E.Parameters)) {
       const int Buffer = Index + bool(E.SecretResult);

@@ -76,7 +76,8 @@ ValueId NumberShape::open(Workspace &W, uint32_t Width) {
   if (Public) {
     const uint32_t Residue = residue(Width);
     const bool Described = Range && !SecretBits;
-    Value = B.addParam(B.Current, false, ~Public | (Described ? FixedBits : 0));
+    Value = B.addParam(B.Current, SharingDomain::Public,
+                       ~Public | (Described ? FixedBits : 0));
     Span Rest = Described ? *Range : Span();
     if (Residue)
       Rest = {Rest.Min == -Span::Limit ? Rest.Min : Rest.Min - Residue,
@@ -86,7 +87,8 @@ ValueId NumberShape::open(Workspace &W, uint32_t Width) {
     Value = B.withConstant(Op::Add, Value, Residue);
   }
   if (Secret) {
-    const ValueId Param = B.addParam(B.Current, true, ~Secret);
+    const ValueId Param =
+        B.addParam(B.Current, SharingDomain::Boolean, ~Secret);
     W.setMark(Param, Mark);
     Value = B.bitXor(Value, Param);
   }
@@ -172,9 +174,10 @@ Word WordShape::open(Memory &Mem, Workspace &W, uint32_t Width) {
     return First;
   Pointer P = *Address;
   if (BaseVaries)
-    P.Base = W.B.addParam(W.B.Current, false, 0, W.P.Machine.WideAddresses);
+    P.Base = W.B.addParam(W.B.Current, SharingDomain::Public, 0,
+                          W.P.Machine.WideAddresses);
   if (StrideVaries)
-    P.Stride = W.B.addParam(W.B.Current, false);
+    P.Stride = W.B.addParam(W.B.Current, SharingDomain::Public);
   P.Offset = Number.open(W, ~0u);
   return Mem.part(std::move(P), High);
 }

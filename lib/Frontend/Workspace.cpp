@@ -9,7 +9,7 @@ namespace maskpass {
 
 ValueId Workspace::secretOperand(ValueId V) const {
   for (ValueId Arg : F[V].Args)
-    if (F[Arg].Secret)
+    if (F[Arg].isSecret())
       return Arg;
   return NoValue;
 }
@@ -80,12 +80,12 @@ Cost Workspace::costSince(size_t FirstValue) const {
   };
   for (ValueId V = FirstValue; V < F.Values.size(); ++V) {
     const Inst &I = F[V];
-    const bool Shared = I.Secret || (I.Code == Op::Store && I.Args.size() == 3);
-    const bool Moves =
-        I.Code == Op::Not ||
-        (I.Code >= Op::Shl && I.Code <= Op::RotR && F.constant(I.Args[1]));
+    const bool Shared =
+        I.isSecret() || (I.Code == Op::Store && I.Args.size() == 3);
+    const bool Moves = I.Code == Op::Not ||
+                       (isShiftOrRotation(I.Code) && F.constant(I.Args[1]));
     if (I.isLeaf() || I.Code == Op::Share || (!Shared && I.Code == Op::Add) ||
-        I.Code >= Op::JoinAddress)
+        isAddressOperation(I.Code) || I.Code == Op::Touch)
       continue;
     if (I.Code == Op::Call || I.Code == Op::CallPlain)
       Count(8, 32);
@@ -97,7 +97,7 @@ Cost Workspace::costSince(size_t FirstValue) const {
       Count(3, Product);
     else if (I.Code == Op::Lookup) // These are merged later, so unroll them.
       Count(2, 4 * Linear);
-    else if (I.Code >= Op::Add && I.Code <= Op::SLt)
+    else if (isArithmetic(I.Code) || isComparison(I.Code))
       Count(40, 6 * Product + 30 * Linear);
     else
       Count(1, Linear);

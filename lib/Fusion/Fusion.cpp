@@ -54,7 +54,7 @@ void Scheduler::emitRegion(ArrayRef<NodeId> Order) {
   S.What = Step::Region;
   DenseSet<ValueId> Seen;
   auto Read = [&](ValueId V) {
-    if (F[V].Secret && Seen.insert(V).second)
+    if (F[V].isSecret() && Seen.insert(V).second)
       S.Reads.push_back(V);
   };
   for (NodeId N : Order) {

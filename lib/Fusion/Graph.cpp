@@ -8,26 +8,6 @@ using namespace llvm;
 
 namespace maskpass {
 
-std::optional<GadgetKind> gadgetFor(const Function &F, ValueId V) {
-  if ((F[V].Code == Op::And || F[V].Code == Op::Refresh) &&
-      F[V].Imm == byGadget(GadgetKind(F[V].Imm)))
-    return GadgetKind(F[V].Imm);
-  if (F[V].Code == Op::Refresh)
-    return GadgetKind::Refresh;
-  if (F[V].Code == Op::Declassify)
-    return GadgetKind::Unmask;
-  if (!F.isProduct(V))
-    return std::nullopt;
-  return AndGadget(F[V].Imm) == AndGadget::Pini ? GadgetKind::Pini
-                                                : GadgetKind::Isw;
-}
-
-bool isSharewise(const Function &F, ValueId V) {
-  if (F[V].Code == Op::Store)
-    return F[V].Args.size() == 3;
-  return F[V].Secret && !gadgetFor(F, V);
-}
-
 BitMove moveOf(Op Code, uint32_t Amount) {
   BitMove From;
   From.fill(-1);
@@ -66,9 +46,9 @@ Graph::Graph(const Function &F, const Block &B, const BitVector &Escaping,
 }
 
 bool isFree(const Function &F, const Inst &I) {
-  return I.Secret &&
-         (I.Code == Op::Not || (I.Code >= Op::Shl && I.Code <= Op::RotR &&
-                                F.constant(I.Args[1]).has_value()));
+  return I.isSecret() &&
+         (I.Code == Op::Not ||
+          (isShiftOrRotation(I.Code) && F.constant(I.Args[1]).has_value()));
 }
 
 void Graph::findRepeated(const Block &B) {
@@ -103,7 +83,7 @@ void Graph::addInst(ValueId V) {
   SmallVector<ValueId, 3> Args;
   for (ValueId Arg : F[V].Args) {
     Args.push_back(isRepeated(Arg) ? F[Arg].Args[0] : Arg);
-    if (F[Args.back()].Secret && !NodeOf.contains(Args.back()))
+    if (F[Args.back()].isSecret() && !NodeOf.contains(Args.back()))
       add(Node::Input, Args.back());
   }
   const NodeId N = add(gadgetFor(F, V)     ? Node::Gadget
@@ -115,7 +95,7 @@ void Graph::addInst(ValueId V) {
     if (Found == NodeOf.end())
       continue;
     order(Found->second, N);
-    if (F[Arg].Secret && !is_contained(Nodes[N].Operands, Found->second)) {
+    if (F[Arg].isSecret() && !is_contained(Nodes[N].Operands, Found->second)) {
       Nodes[N].Operands.push_back(Found->second);
       Nodes[Found->second].Users.push_back(N);
     }

@@ -175,7 +175,7 @@ Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
     return describeToffoli(Shares);
   case GadgetKind::Opaque:
   case GadgetKind::Recycle:
-  case GadgetKind::Aging:
+  case GadgetKind::Sliced:
     break;
   }
   llvm_unreachable("gadget without a description");

@@ -9,17 +9,11 @@
 
 using namespace maskpass;
 
-static bool isWire(Exposure E) {
-  return E.What == Exposure::Wire || E.What == Exposure::Random;
+static bool isOpaque(const Exposure &E) {
+  return E.isWire() && E.Gadget == GadgetKind::Opaque;
 }
 
-static bool isOpaque(Exposure E) {
-  return isWire(E) && kindOfGadget(E.Gadget) == GadgetKind::Opaque;
-}
-
-static bool isAging(Exposure E) {
-  return isWire(E) && kindOfGadget(E.Gadget) == GadgetKind::Aging;
-}
+static bool isAging(const Exposure &E) { return E.What == Exposure::Aged; }
 
 static uint32_t anyOperand(llvm::ArrayRef<uint32_t> Needs) {
   uint32_t Indices = 0;
@@ -31,7 +25,7 @@ static uint32_t anyOperand(llvm::ArrayRef<uint32_t> Needs) {
 static bool atMostOne(uint32_t Set) { return llvm::popcount(Set) <= 1; }
 
 const Gadget &SuccessionRule::gadgetOf(Exposure W) {
-  GadgetKind Kind = kindOfGadget(W.Gadget);
+  GadgetKind Kind = W.Gadget;
   auto It = Gadgets.find(Kind);
   if (It == Gadgets.end())
     It = Gadgets.emplace(Kind, describe(Kind, Shares)).first;
@@ -40,8 +34,8 @@ const Gadget &SuccessionRule::gadgetOf(Exposure W) {
 
 const SuccessionRule::Needs &SuccessionRule::needs(Exposure Of, WireId A,
                                                    WireId B) {
-  auto [It, IsNew] = Known.try_emplace(
-      {kindOfGadget(Of.Gadget), std::min(A, B), std::max(A, B)});
+  auto [It, IsNew] =
+      Known.try_emplace({Of.Gadget, std::min(A, B), std::max(A, B)});
   if (!IsNew)
     return It->second;
   const Gadget &G = gadgetOf(Of);
@@ -89,12 +83,11 @@ bool SuccessionRule::harmless(Exposure A, Exposure B, Kinship Kin) {
   if (isOpaque(A) || isOpaque(B))
     return false;
   if (isAging(A) || isAging(B))
-    return isAging(A) && isAging(B) && Kin.SameRun &&
-           mayMeet(AgedWord::decode(A), AgedWord::decode(B));
-  if (!isWire(A) && !isWire(B))
+    return isAging(A) && isAging(B) && Kin.SameRun && mayMeet(A, B);
+  if (!A.isWire() && !B.isWire())
     return A.What == B.What &&
            (A.What == Exposure::Share ? A.Index == B.Index : Kin.SameRun);
-  if (!isWire(A)) {
+  if (!A.isWire()) {
     std::swap(A, B);
     std::swap(Kin.AFromB, Kin.BFromA);
   }
@@ -102,7 +95,7 @@ bool SuccessionRule::harmless(Exposure A, Exposure B, Kinship Kin) {
     return besideShare(A, B.Index, Kin.BFromA);
   if (B.What == Exposure::LoopShare)
     return !Kin.BFromA && !indicesOf(A);
-  if (A.Gadget == B.Gadget && Kin.SameRun)
+  if (A.owner() == B.owner() && Kin.SameRun)
     return withinGadget(A, B);
   if (!Kin.AFromB)
     return besideWire(A, B, Kin.BFromA);

@@ -3,10 +3,14 @@
 /// \file A sum that only feeds other sums is never completed: it is handed on
 /// as addends. The same goes for the low words of a chain of 64-bit additions.
 
+#include "maskpass/Legalize/Legalize.h"
+
 #include "Adders.h"
 #include "Bits.h"
-#include "Passes.h"
+#include "CostModel.h"
 #include "Sums.h"
+
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
@@ -77,7 +81,7 @@ void ArithmeticLowering::findTwins(const Block &From) {
   for (ValueId V : From.Insts) {
     const Inst &I = Old[V];
     Op Low = lowTwinOf(I.Code);
-    if (!I.Secret || (Low != Op::Add && Low != Op::Sub && Low != Op::Mul))
+    if (!I.isSecret() || (Low != Op::Add && Low != Op::Sub && Low != Op::Mul))
       continue;
     ValueId X = I.Args[0], Y = I.Args[1];
     if (isCommutative(Low) && X > Y)
@@ -123,7 +127,7 @@ bool ArithmeticLowering::continuesLowWord(ValueId Add) const {
 void ArithmeticLowering::findOpenSums(const Block &From) {
   for (ValueId V : reverse(From.Insts)) {
     const Inst &I = Old[V];
-    if (!I.Secret)
+    if (!I.isSecret())
       continue;
     if (I.Code == Op::Add && Twin.count(V)) {
       if (continuesLowWord(V))
@@ -260,7 +264,7 @@ ValueId ArithmeticLowering::select(ValueId V) {
 
 ValueId ArithmeticLowering::rewrite(ValueId V) {
   const Inst &I = Old[V];
-  if (!I.Secret)
+  if (!I.isSecret())
     return copy(V);
   switch (I.Code) {
   case Op::Or:
@@ -311,9 +315,8 @@ static std::vector<std::vector<bool>> chooseCalling(Program &P,
   for (auto [Index, F] : enumerate(P.Functions)) {
     Calling.emplace_back(F.Blocks.size());
     // Slicing converts the layout at each access to memory.
-    if (P.Options.Masking == Scheme::Sliced ||
-        none_of(F.Values, [](const Inst &I) {
-          return I.Secret && I.Code >= Op::Add && I.Code <= Op::MulHigh;
+    if (schemeOf(P.Options).isSliced() || none_of(F.Values, [](const Inst &I) {
+          return I.isSecret() && isArithmetic(I.Code) && !isDivision(I.Code);
         }))
       continue;
     Function Copy = F;
@@ -340,12 +343,14 @@ static std::vector<std::vector<bool>> chooseCalling(Program &P,
   return Calling;
 }
 
-void lowerArithmetic(Program &P, const CostModel &Cost) {
+Error lowerArithmetic(Program &P) {
+  const CostModel Cost(P);
   std::vector<std::vector<bool>> Calling = chooseCalling(P, Cost);
   Subroutines Callees(P);
   for (auto [F, Blocks] : zip_equal(P.Functions, Calling))
     ArithmeticLowering(P, F, Cost, Callees, std::move(Blocks)).run();
   Callees.finish(Cost);
+  return Error::success();
 }
 
 } // namespace maskpass

@@ -20,4 +20,4 @@ maskpass_add_library(Legalize
   Subroutines.cpp
   Sums.cpp
   TableLowering.cpp
-  DEPENDS MaskPassGadgets MaskPassProgram MaskPassTables)
+  DEPENDS MaskPassGadgets MaskPassProgram MaskPassSchemes MaskPassTables)

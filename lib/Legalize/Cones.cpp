@@ -9,8 +9,10 @@
 ///
 /// Longer XORs of products only have common factors taken out.
 
+#include "maskpass/Legalize/Legalize.h"
+
 #include "Bits.h"
-#include "Passes.h"
+#include "CostModel.h"
 
 #include "llvm/ADT/DenseMap.h"
 
@@ -55,9 +57,7 @@ public:
 private:
   ValueId rewrite(ValueId V) override;
 
-  bool isGate(ValueId V) const {
-    return Old[V].Code >= Op::Xor && Old[V].Code <= Op::Not;
-  }
+  bool isGate(ValueId V) const { return maskpass::isBitwise(Old[V].Code); }
   bool isNonlinear(ValueId V) const;
   std::vector<Cut> cutsOfOperand(ValueId V) const;
   void enumerateCuts(ValueId V);
@@ -83,8 +83,8 @@ private:
 
 bool ProductReduction::isNonlinear(ValueId V) const {
   const Inst &I = Old[V];
-  return (I.Code == Op::And || I.Code == Op::Or) && Old[I.Args[0]].Secret &&
-         Old[I.Args[1]].Secret;
+  return (I.Code == Op::And || I.Code == Op::Or) && Old[I.Args[0]].isSecret() &&
+         Old[I.Args[1]].isSecret();
 }
 
 std::vector<Cut> ProductReduction::cutsOfOperand(ValueId V) const {
@@ -183,7 +183,7 @@ std::optional<Form> ProductReduction::formOf(ValueId Root, const Cut &Leaves) {
   Possible.fill(~0u);
   for (unsigned Index = 0; Index < MaxLeaves; ++Index) {
     bool Exists = Index < Leaves.size();
-    F.Secret |= (Exists && Old[Leaves[Index]].Secret) << Index;
+    F.Secret |= (Exists && Old[Leaves[Index]].isSecret()) << Index;
     uint32_t Ones = Exists ? possibleBits(Known, Leaves[Index]) : 0;
     for (unsigned Set = 0; Set < Monomials; ++Set)
       if (Set >> Index & 1) {
@@ -243,7 +243,7 @@ bool ProductReduction::plan() {
       if (!isGate(V))
         continue;
       enumerateCuts(V);
-      if (Old[V].Secret)
+      if (Old[V].isSecret())
         consider(V, Found);
       if (Old[V].Code == Op::Xor)
         for (ValueId Arg : Old[V].Args)
@@ -331,14 +331,17 @@ ValueId ProductReduction::rewrite(ValueId V) {
   return Factored[V] ? factor(V) : copy(V);
 }
 
-void reduceProducts(Program &P, Function &F) {
+Error reduceProducts(Program &P) {
   constexpr unsigned MaxRounds = 4;
-  for (unsigned Round = 0; Round < MaxRounds; ++Round) {
-    ProductReduction Reduction(P, F);
-    if (!Reduction.plan())
-      return;
-    Reduction.run();
+  for (Function &F : P.Functions) {
+    for (unsigned Round = 0; Round < MaxRounds; ++Round) {
+      ProductReduction Reduction(P, F);
+      if (!Reduction.plan())
+        break;
+      Reduction.run();
+    }
   }
+  return Error::success();
 }
 
 } // namespace maskpass

@@ -4,6 +4,7 @@
 #include "CostModel.h"
 
 #include "maskpass/Gadgets/Gadget.h"
+#include "maskpass/Schemes/Scheme.h"
 
 using namespace llvm;
 
@@ -26,7 +27,8 @@ CostModel::CostModel(const Program &P) {
   double Pairs = Shares * (Shares - 1) / 2.0;
   double Random = randomWordCycles(P.Options.Rng);
   bool InRegisters = Shares <= 3;
-  RefreshesOperands = Shares > 1 && P.Options.Masking != Scheme::Pini;
+  RefreshesOperands =
+      Shares > 1 && schemeOf(P.Options).Rule != CompositionRule::Pini;
 
   double PerPair = (RefreshesOperands ? 6 : 10) + (InRegisters ? 1 : 3);
   Linear = Shares * (InRegisters ? 1 : 1.3);
@@ -43,7 +45,7 @@ double CostModel::of(const Function &F, ValueId V) const {
     return 0;
   if (F.isProduct(V))
     return Product;
-  double Each = I.Secret ? Linear : 1;
+  double Each = I.isSecret() ? Linear : 1;
   switch (I.Code) {
   case Op::Shl:
   case Op::LShr:
@@ -54,7 +56,7 @@ double CostModel::of(const Function &F, ValueId V) const {
   case Op::Not:
     return 0.75;
   case Op::Xor:
-    if (!F[I.Args[0]].Secret || !F[I.Args[1]].Secret)
+    if (!F[I.Args[0]].isSecret() || !F[I.Args[1]].isSecret())
       return 1;
     // Only one operand can be shifted on the way in.
     return isShift(F[I.Args[0]].Code) && isShift(F[I.Args[1]].Code)

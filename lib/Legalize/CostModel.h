@@ -11,9 +11,6 @@
 
 namespace maskpass {
 
-/// A rotation is none: the back end can leave one pending.
-inline bool isShift(Op Code) { return Code >= Op::Shl && Code <= Op::AShr; }
-
 class CostModel {
 public:
   explicit CostModel(const Program &P);

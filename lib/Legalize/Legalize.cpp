@@ -3,14 +3,17 @@
 
 #include "maskpass/Legalize/Legalize.h"
 
-#include "Passes.h"
+#include "maskpass/Program/Builder.h"
+#include "maskpass/Schemes/Scheme.h"
+
+#include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
 
 namespace maskpass {
 
 static bool isLegal(const Function &F, const Inst &I) {
-  auto isSecret = [&](ValueId V) { return F[V].Secret; };
+  auto isSecret = [&](ValueId V) { return F[V].isSecret(); };
   switch (I.Code) {
   case Op::Xor:
   case Op::Not:
@@ -67,28 +70,17 @@ static void dropZeroLanes(Program &P, Function &F) {
   }
 }
 
-Error legalize(Program &P) {
-  CostModel Cost(P);
-  std::unique_ptr<TableLowering> Tables =
-      P.Options.Tables == TableMethod::Bitslice ? bitslicedTables(Cost)
-                                                : polynomialTables(Cost);
-  // A Toffoli gate needs its XOR, and slicing has a gadget for each bit.
-  bool Packs = P.Options.Order && (P.Options.Masking == Scheme::Isw ||
-                                   P.Options.Masking == Scheme::Pini);
-  for (Function &F : P.Functions)
-    reduceProducts(P, F);
-  lowerArithmetic(P, Cost);
-  for (Function &F : P.Functions) {
-    if (Error Refused = lowerLookups(P, F, *Tables))
-      return Refused;
-    shortenLinearCode(P, F, Cost);
-    if (Packs)
-      packProducts(P, F, Cost);
-    if (P.Options.Masking == Scheme::Sliced)
+Error dropZeroLanes(Program &P) {
+  if (schemeOf(P.Options).isSliced())
+    for (Function &F : P.Functions)
       dropZeroLanes(P, F);
+  return Error::success();
+}
+
+Error checkLegal(Program &P) {
+  for (const Function &F : P.Functions)
     if (Error Illegal = checkLegal(F))
       return Illegal;
-  }
   return Error::success();
 }
 

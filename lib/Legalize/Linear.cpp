@@ -5,9 +5,11 @@
 /// is, seen through earlier trees (where terms may cancel), after a shuffle of
 /// its sources, or from XORs that it shares with other trees.
 
+#include "maskpass/Legalize/Legalize.h"
+
 #include "Bits.h"
+#include "CostModel.h"
 #include "LinearForm.h"
-#include "Passes.h"
 #include "Shuffles.h"
 
 #include "maskpass/Tables/CommonXors.h"
@@ -73,7 +75,7 @@ private:
 
 bool LinearShortening::isLinear(ValueId V) const {
   const Inst &I = Old[V];
-  if (!I.Secret)
+  if (!I.isSecret())
     return false;
   if (I.Code == Op::Xor || I.Code == Op::Not)
     return true;
@@ -177,8 +179,8 @@ double LinearShortening::estimate(const LinearForm &Form, uint32_t Bits) {
     if (IsNew)
       It->second =
           Source < Uses.size()
-              ? Trial.addParam(0, Old[Source].Secret, Known.knownZero(Source))
-              : Trial.addParam(0, true);
+              ? Trial.addParam(0, Old[Source].Domain, Known.knownZero(Source))
+              : Trial.addParam(0, SharingDomain::Boolean);
     return It->second;
   };
   return Cost.ofCone(Scratch, Form.build(Trial, standIn, Bits), 0);
@@ -190,7 +192,7 @@ void LinearShortening::offer(ValueId Root, const LinearForm &Form) {
   Tree &T = Trees[Root];
   double Margin = std::max(LeastGain, Cost.Linear * 0.3);
   size_t Secret = count_if(Form.Terms, [&](LinearForm::Term Term) {
-    return Old[Term.Source].Secret && Term.Mask & Demanded[Root];
+    return Old[Term.Source].isSecret() && Term.Mask & Demanded[Root];
   });
   // Even a circulant does not shrink to less than a third.
   double Fewest = std::max(std::min<size_t>(Secret, 4) - 1.0, Secret / 3.0 - 1);
@@ -236,7 +238,7 @@ void LinearShortening::offerShuffles() {
       ValueId Source = Rest.front().Source;
       auto Run = Rest.take_while([&](auto &X) { return X.Source == Source; });
       Rest = Rest.drop_front(Run.size());
-      if (Run.size() < LeastTerms || !Old[Source].Secret)
+      if (Run.size() < LeastTerms || !Old[Source].isSecret())
         continue;
       Readers &Of = Scattered[Source];
       for (LinearForm::Term Term : Run)
@@ -290,7 +292,7 @@ void LinearShortening::shareXors() {
     for (LinearForm::Term Term : T.Form.Terms) {
       // A masked term is left to share its mask instead.
       bool Whole =
-          Term.Source < Uses.size() && Old[Term.Source].Secret &&
+          Term.Source < Uses.size() && Old[Term.Source].isSecret() &&
           Term.Mask == rotl(possibleBits(Known, Term.Source), Term.Left);
       unsigned Next = Terms.size();
       Sum.push_back(
@@ -351,13 +353,17 @@ ValueId LinearShortening::rewrite(ValueId V) {
   LinearForm Difference;
   for (ValueId Arg : Old[V].Args)
     Difference ^= Deep.count(Arg) ? Deep[Arg] : opaque(Arg);
-  if (any_of(Difference.Terms, [&](auto &T) { return Old[T.Source].Secret; }))
+  if (any_of(Difference.Terms,
+             [&](auto &T) { return Old[T.Source].isSecret(); }))
     return copy(V);
   return B.bitAnd(mapped(Old[V].Args[0]), B.bitNot(build(Difference, ~0u)));
 }
 
-void shortenLinearCode(Program &P, Function &F, const CostModel &Cost) {
-  LinearShortening(P, F, Cost).run();
+Error shortenLinearCode(Program &P) {
+  const CostModel Cost(P);
+  for (Function &F : P.Functions)
+    LinearShortening(P, F, Cost).run();
+  return Error::success();
 }
 
 } // namespace maskpass

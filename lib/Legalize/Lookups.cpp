@@ -3,9 +3,10 @@
 /// \file Lookups at the same depth cannot depend on each other. Those whose
 /// tables span the same Boolean functions are computed together.
 
+#include "maskpass/Legalize/Legalize.h"
+
 #include "Bits.h"
 #include "Grouping.h"
-#include "Passes.h"
 #include "TableLowering.h"
 
 #include "llvm/Support/MathExtras.h"
@@ -145,12 +146,20 @@ void LookupLowering::rewriteGroup(unsigned, const Group &Members) {
     define(V, Result);
 }
 
-Error lowerLookups(Program &P, Function &F, TableLowering &Method) {
-  if (none_of(F.Values, [](const Inst &I) { return I.Code == Op::Lookup; }))
-    return Error::success();
-  LookupLowering Lowering(P, F, Method);
-  Lowering.run();
-  return std::move(Lowering.Failure);
+Error lowerLookups(Program &P) {
+  const CostModel Cost(P);
+  const std::unique_ptr<TableLowering> Method =
+      P.Options.Tables == TableMethod::Bitslice ? bitslicedTables(Cost)
+                                                : polynomialTables(Cost);
+  for (Function &F : P.Functions) {
+    if (none_of(F.Values, [](const Inst &I) { return I.Code == Op::Lookup; }))
+      continue;
+    LookupLowering Lowering(P, F, *Method);
+    Lowering.run();
+    if (Lowering.Failure)
+      return std::move(Lowering.Failure);
+  }
+  return Error::success();
 }
 
 } // namespace maskpass

@@ -5,11 +5,15 @@
 /// another lane. So this pass comes last and bypasses the builder, which would
 /// drop the masks that prevent it.
 
+#include "maskpass/Legalize/Legalize.h"
+
 #include "Bits.h"
+#include "CostModel.h"
 #include "Grouping.h"
 #include "PackPlan.h"
-#include "Passes.h"
 #include "RefreshEstimate.h"
+
+#include "maskpass/Schemes/Scheme.h"
 
 using namespace llvm;
 
@@ -59,14 +63,14 @@ ProductPacking::Digests ProductPacking::digestsOf(ValueId V) const {
   if (auto Found = Traced.find(V); Found != Traced.end())
     return Found->second;
   Digests Bits = {};
-  for (unsigned I = 0; I < 32 && Old[V].Secret; ++I)
+  for (unsigned I = 0; I < 32 && Old[V].isSecret(); ++I)
     Bits[I] = digestOf(uint64_t(V) << 5 | I);
   return Bits;
 }
 
 void ProductPacking::traceDigests(ValueId V) {
   const Inst &I = Old[V];
-  if (!I.Secret)
+  if (!I.isSecret())
     return;
   Digests Bits = {};
   BitSources Sources = Known.sources(V);
@@ -145,7 +149,7 @@ ProductPacking::findGroups(const Block &From) {
 ValueId ProductPacking::emit(Op Code, ValueId X, ValueId Y) {
   Inst I;
   I.Code = Code;
-  I.Secret = true;
+  I.Domain = SharingDomain::Boolean;
   I.Args = {X, Y};
   return B.append(I);
 }
@@ -187,8 +191,13 @@ ValueId ProductPacking::rewrite(ValueId V) {
   return B.append(std::move(I));
 }
 
-void packProducts(Program &P, Function &F, const CostModel &Cost) {
-  ProductPacking(P, F, Cost).run();
+Error packProducts(Program &P) {
+  if (!P.Options.Order || !schemeOf(P.Options).PacksProducts)
+    return Error::success();
+  const CostModel Cost(P);
+  for (Function &F : P.Functions)
+    ProductPacking(P, F, Cost).run();
+  return Error::success();
 }
 
 } // namespace maskpass

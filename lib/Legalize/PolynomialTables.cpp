@@ -93,7 +93,7 @@ ValueId PackedRun::gate(const FieldCircuit::Gate &G, unsigned Lanes) {
   for (const FieldCircuit::Sum &Columns : G.Operands)
     Operands.push_back(sum(Columns));
   unsigned Number = indexIn(B.program().FieldOperations, Wanted);
-  return B.make(Op::Field, Operands, Number << FieldOperation::NumberShift);
+  return B.make(Op::Field, Operands, Number);
 }
 
 std::vector<ValueId> PackedRun::run(ArrayRef<ValueId> Inputs) {

@@ -54,8 +54,8 @@ void Subroutines::finish(const CostModel &Cost) {
     Function &F = P.Functions.emplace_back();
     F.Name = P.Interface.Symbol + Kinds[Which].Suffix;
     Builder B(P, F);
-    const ValueId Words =
-        B.addParam(B.addBlock(), false, 0, P.Machine.WideAddresses);
+    const ValueId Words = B.addParam(B.addBlock(), SharingDomain::Public, 0,
+                                     P.Machine.WideAddresses);
     const ValueId Stride = B.constant(SlotStride);
     const Access Mem = {1, 4, 4};
     SmallVector<ValueId, 3> Operands;

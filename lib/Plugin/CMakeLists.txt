@@ -19,8 +19,8 @@ add_library(MaskPass MODULE
   StackedStructs.cpp
   Symbols.cpp)
 target_link_libraries(MaskPass PRIVATE
-  MaskPassFrontend MaskPassLegalize MaskPassManifest MaskPassPortable
-  MaskPassProbing MaskPassSharing MaskPassSource MaskPassThumb)
+  MaskPassFrontend MaskPassManifest MaskPassPasses MaskPassPortable
+  MaskPassSource MaskPassThumb)
 set_target_properties(MaskPass PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS MaskPass DESTINATION lib)

@@ -75,7 +75,7 @@ StringRef verdictOf(const MaskedEntry &E) {
   if (Options.Masking == Scheme::Sliced ||
       (Options.Masking == Scheme::Toffoli && Options.Order > 1))
     return "no proof for this scheme";
-  switch (E.Proof.Proof) {
+  switch (E.Code.Composed->Proof) {
   case Composition::BitProbing:
     return "secure in the bit-probing model";
   case Composition::RegisterProbing:
@@ -90,7 +90,7 @@ void remarkSummary(const MaskedEntry &E) {
   const Program &P = E.Code;
   SmallVector<StringRef> Secrets;
   for (const Parameter &Each : P.Interface.Parameters)
-    if (Each.What >= Parameter::Secret)
+    if (Each.isSecret())
       Secrets.push_back(Each.Name);
   RemarkAt<OptimizationRemark> R(E, "Masked");
   R << "masked '" << Argument("Entry", P.Interface.Name) << "' at order "
@@ -103,10 +103,11 @@ void remarkSummary(const MaskedEntry &E) {
     if (Number)
       R << ", " << Argument(Key, *Number) << Unit;
   };
-  Count("Ands", E.Proof.Ands, " ANDs");
-  Count("Refreshes", E.Proof.Refreshes, " refreshes");
-  Count("OutputRefreshes", E.Proof.OutputRefreshes, " output refreshes");
-  Count("RandomWords", E.Proof.RandomWords, " random words");
+  Count("Ands", E.Code.Composed->Ands, " ANDs");
+  Count("Refreshes", E.Code.Composed->Refreshes, " refreshes");
+  Count("OutputRefreshes", E.Code.Composed->OutputRefreshes,
+        " output refreshes");
+  Count("RandomWords", E.Code.Composed->RandomWords, " random words");
   Count("StackBytes", E.StackBytes, " bytes of stack");
   E.Source->Source->getContext().diagnose(R);
 }
@@ -181,18 +182,19 @@ void reportSuccess(const MaskedEntry &E) {
   for (const Note &Warning : E.Warnings)
     emit(E, Warning, DS_Warning);
   remarkSummary(E);
-  if (!E.Proof.Fallback.empty())
-    remarkMissed(E, "Fallback", E.Proof.FallbackLoc,
-                 "'" + E.Source->Name +
-                     "' falls back to PINI gadgets: " + E.Proof.Fallback);
+  if (!E.Code.Composed->Fallback.empty())
+    remarkMissed(E, "Fallback", E.Code.Composed->FallbackLoc,
+                 "'" + E.Source->Name + "' falls back to PINI gadgets: " +
+                     E.Code.Composed->Fallback);
   if (const std::string Why = whyNoDropIn(E); !Why.empty())
     remarkMissed(E, "NoDropIn", 0, Why);
-  remarkSites(E, E.Proof.RefreshSites, "Refresh", "refresh placed");
-  remarkSites(E, E.Proof.PiniSites, "Pini", "PINI gadget instead of a refresh");
+  remarkSites(E, E.Code.Composed->RefreshSites, "Refresh", "refresh placed");
+  remarkSites(E, E.Code.Composed->PiniSites, "Pini",
+              "PINI gadget instead of a refresh");
 
   std::vector<Note> Findings = E.Code.Remarks;
-  if (!E.Proof.RefreshSites.empty())
-    Findings.push_back({0, E.Proof.Minimal
+  if (!E.Code.Composed->RefreshSites.empty())
+    Findings.push_back({0, E.Code.Composed->Minimal
                                ? "the refreshes are proved minimal"
                                : "the refreshes are not proved minimal"});
   for (const Note &Finding : Findings) {

@@ -170,7 +170,7 @@ Signature withPassing(Signature Interface, const llvm::Function &F) {
   for (Parameter &P : Interface.Parameters) {
     if (P.What == Parameter::Secret)
       Next += 2;
-    if (P.What >= Parameter::Secret)
+    if (P.isSecret())
       continue;
     const llvm::Argument &Formal = *Next++;
     if (Type *Copied = Formal.getParamByValType()) {

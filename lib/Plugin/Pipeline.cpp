@@ -1,10 +1,9 @@
-//===- Pipeline.cpp - The stages between the frontend and emission --------===//
+//===- Pipeline.cpp - The passes between the frontend and emission --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Plugin.h"
 
-#include "maskpass/Legalize/Legalize.h"
-#include "maskpass/Sharing/Sharing.h"
+#include "maskpass/Passes/Passes.h"
 
 using namespace llvm;
 
@@ -12,25 +11,25 @@ namespace maskpass {
 
 Error runStages(MaskedEntry &E) {
   Program &P = E.Code;
-  const std::pair<StringRef, std::function<Error()>> Stages[] = {
-      {"frontend", [&] { return checkScheme(P); }},
-      {"legalize", [&] { return legalize(P); }},
-      {"compose", [&] { return compose(P).moveInto(E.Proof); }},
-      {"share", [&] { return share(P); }},
+  auto Print = [&] {
+    print(P, outs());
+    outs().flush();
   };
-  const std::string &Wanted = P.Options.PrintAfter;
-  if (!Wanted.empty() && !is_contained(make_first_range(Stages), Wanted))
-    return make_error<MaskError>(0, "print-after takes frontend, legalize, "
-                                    "compose or share");
-  for (const auto &[Name, Run] : Stages) {
-    if (Error Failure = Run())
-      return Failure;
-    if (Name == Wanted) {
-      print(P, outs());
-      outs().flush();
-    }
+  const ProgramPass *Printed = nullptr;
+  if (P.Options.PrintAfter == "frontend") {
+    Print();
+  } else if (!P.Options.PrintAfter.empty()) {
+    Expected<PassRange> Named = passesNamed(P.Options.PrintAfter);
+    if (!Named)
+      return make_error<MaskError>(
+          0, "print-after: " + toString(Named.takeError()) + ", or frontend");
+    Printed = &Named->back();
   }
-  return Error::success();
+  auto After = [&](const ProgramPass &Pass) {
+    if (&Pass == Printed)
+      Print();
+  };
+  return runPasses(P, allPasses(), {After});
 }
 
 } // namespace maskpass

@@ -4,14 +4,12 @@
 #define MASKPASS_LIB_PLUGIN_PLUGIN_H
 
 #include "maskpass/Frontend/Frontend.h"
-#include "maskpass/Probing/Compose.h"
 
 namespace maskpass {
 
 /// An entry on its way through the stages.
 struct MaskedEntry : Translation {
   const Entry *Source = nullptr;
-  Composition Proof;
   /// Only known for Thumb-2.
   std::optional<uint32_t> StackBytes;
   /// What the drop-in calls in its place, if only the call itself can tell

@@ -133,7 +133,7 @@ std::optional<BitSources> Builder::moved(Op Code,
                                          ArrayRef<ValueId> Args) const {
   if (Code == Op::ByteSwap)
     return shifted(Code, operandSources(Args[0]), 0);
-  if (Code >= Op::Shl && Code <= Op::RotR) {
+  if (isShiftOrRotation(Code)) {
     if (std::optional<uint32_t> By = F.constant(Args[1]))
       return shifted(Code, operandSources(Args[0]), *By & 31);
     return std::nullopt;

@@ -22,11 +22,11 @@ BlockId Builder::addBlock(unsigned Depth, double Weight) {
   return F.Blocks.size() - 1;
 }
 
-ValueId Builder::addParam(BlockId To, bool Secret, uint32_t KnownZero,
+ValueId Builder::addParam(BlockId To, SharingDomain Domain, uint32_t KnownZero,
                           bool Wide) {
   Inst &I = F.Values.emplace_back();
   I.Code = Op::Param;
-  I.Secret = Secret;
+  I.Domain = Domain;
   I.Wide = Wide;
   I.KnownZero = KnownZero;
   I.Loc = Loc;
@@ -72,8 +72,9 @@ ValueId Builder::intern(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
   I.Code = Code;
   I.Imm = Imm;
   I.Args.assign(Args.begin(), Args.end());
-  I.Secret =
-      Code == Op::Share || any_of(Args, [&](ValueId A) { return isSecret(A); });
+  const auto *Secret = find_if(Args, [&](ValueId A) { return isSecret(A); });
+  I.Domain =
+      Secret != Args.end() ? F[*Secret].Domain : booleanIf(Code == Op::Share);
   I.Wide = Code == Op::JoinAddress || (Code == Op::Add && F[Args[0]].Wide) ||
            (Code == Op::Select && F[Args[1]].Wide);
   const ValueId V = append(std::move(I));
@@ -97,8 +98,8 @@ ValueId Builder::asSecret(ValueId A) {
 ValueId Builder::refresh(ValueId A) {
   Inst I;
   I.Code = Op::Refresh;
-  I.Secret = true;
   I.Args = {asSecret(A)};
+  I.Domain = F[I.Args[0]].Domain;
   return append(I);
 }
 
@@ -112,7 +113,7 @@ ValueId Builder::declassify(ValueId A) {
 }
 
 std::pair<ValueId, uint32_t> Builder::splitOffset(ValueId V) const {
-  if (F[V].Code == Op::Add && !F[V].Secret)
+  if (F[V].Code == Op::Add && !F[V].isSecret())
     if (std::optional<uint32_t> Offset = F.constant(F[V].Args[1]))
       return {F[V].Args[0], *Offset};
   return {V, 0};
@@ -131,7 +132,7 @@ ValueId Builder::load(ValueId Address, ValueId Stride, uint32_t Offset,
                       Access Mem) {
   Inst I;
   I.Code = Op::Load;
-  I.Secret = Stride != NoValue;
+  I.Domain = booleanIf(Stride != NoValue);
   I.Imm = Offset;
   I.Mem = Mem;
   return access(I, Address, Stride);

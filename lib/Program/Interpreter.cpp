@@ -47,8 +47,7 @@ uint32_t Interpreter::execute(const Inst &I, ArrayRef<uint32_t> In) {
   case Op::Lookup:
     return P.Tables[I.Imm].Entries.at(In[0]);
   case Op::Field:
-    return P.FieldOperations[I.Imm >> FieldOperation::NumberShift].apply(
-        In.front(), In.back());
+    return P.FieldOperations[I.Imm].apply(In.front(), In.back());
   case Op::Share:
   case Op::Refresh:
   case Op::Declassify:
@@ -63,7 +62,7 @@ uint32_t Interpreter::execute(const Inst &I, ArrayRef<uint32_t> In) {
   case Op::Random:
     return Noise = Noise * 747796405 + 2891336453;
   default:
-    if (I.Code < Op::Xor || I.Code > Op::Select)
+    if (!isWordOperation(I.Code))
       report_fatal_error("cannot interpret " + nameOf(I.Code));
     return evaluate(I.Code, In[0], In.size() > 1 ? In[1] : 0, In.back());
   }

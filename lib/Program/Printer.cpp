@@ -47,6 +47,8 @@ StringRef nameOf(Op Code) {
     NAME(Share, "share")
     NAME(Refresh, "refresh")
     NAME(Declassify, "declassify")
+    NAME(Toffoli, "toffoli")
+    NAME(Recycle, "recycle")
     NAME(Load, "load")
     NAME(Store, "store")
     NAME(Call, "call")
@@ -56,9 +58,14 @@ StringRef nameOf(Op Code) {
     NAME(HighWord, "highword")
     NAME(Random, "random")
     NAME(Gadget, "gadget")
+    NAME(Touch, "touch")
 #undef NAME
   }
   llvm_unreachable("unknown operation");
+}
+
+StringRef nameOf(Level L) {
+  return std::array{"source", "legal", "shared"}[unsigned(L)];
 }
 
 namespace {
@@ -101,7 +108,7 @@ private:
     } else {
       if (Numbers[V] == NoValue)
         Numbers[V] = Next++;
-      OS << (I.Secret ? "$" : "%") << Numbers[V];
+      OS << (I.isSecret() ? "$" : "%") << Numbers[V];
     }
   }
 
@@ -121,12 +128,14 @@ private:
     if (Memory)
       OS << 8 * I.Mem.Bytes;
     else if (F.isProduct(V))
-      OS << std::array{".isw", ".pini", ".other"}[std::min(I.Imm, 2u)];
+      OS << "." << GadgetNames[unsigned(I.By)];
     else if (I.Code == Op::Call)
       OS << " " << P.Functions[I.Imm].Name;
     else if (I.Code == Op::CallPlain)
       OS << " @" << P.Symbols[I.Imm].Name;
-    else if (I.Imm || I.Code == Op::Lookup || I.Code == Op::Gadget)
+    else if (I.Code == Op::Gadget)
+      OS << "." << GadgetNames[unsigned(I.By)] << (I.Accumulates ? ".xor" : "");
+    else if (I.Code == Op::Lookup || I.Code == Op::Field)
       OS << " #" << I.Imm;
     OS << (I.Args.empty() ? "" : " ");
     list(I.Args);
@@ -143,7 +152,7 @@ private:
     else if (E.What == Exposure::LoopShare)
       OS << " ; loop share";
     else if (E.What != Exposure::Public)
-      OS << " ; gadget " << E.Gadget << " wire " << E.Index;
+      OS << " ; gadget " << E.Serial << " wire " << E.Index;
   }
 
   void exit(const Block &B) {

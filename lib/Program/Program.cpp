@@ -13,6 +13,7 @@ bool Inst::hasEffect() const {
   case Op::Call:
   case Op::CallPlain:
   case Op::Gadget:
+  case Op::Touch:
     return true;
   case Op::Load:
     return Mem.Volatile;
@@ -23,7 +24,8 @@ bool Inst::hasEffect() const {
 
 bool Inst::isPure() const {
   return !hasEffect() && Code != Op::Param && Code != Op::Load &&
-         Code != Op::Refresh && Code != Op::Declassify && Code != Op::Random;
+         Code != Op::Refresh && Code != Op::Declassify && Code != Op::Random &&
+         Code != Op::Recycle;
 }
 
 std::optional<uint32_t> Function::constant(ValueId V) const {
@@ -34,8 +36,29 @@ std::optional<uint32_t> Function::constant(ValueId V) const {
 
 bool Function::isProduct(ValueId V) const {
   const Inst &I = Values[V];
-  return I.Code == Op::And && Values[I.Args[0]].Secret &&
-         Values[I.Args[1]].Secret;
+  return I.Code == Op::And && Values[I.Args[0]].isSecret() &&
+         Values[I.Args[1]].isSecret();
+}
+
+std::optional<GadgetKind> gadgetFor(const Function &F, ValueId V) {
+  switch (F[V].Code) {
+  case Op::Refresh:
+    return GadgetKind::Refresh;
+  case Op::Declassify:
+    return GadgetKind::Unmask;
+  case Op::Toffoli:
+    return GadgetKind::Toffoli;
+  case Op::Recycle:
+    return GadgetKind::Recycle;
+  default:
+    return F.isProduct(V) ? std::optional(F[V].By) : std::nullopt;
+  }
+}
+
+bool isSharewise(const Function &F, ValueId V) {
+  if (F[V].Code == Op::Store)
+    return F[V].Args.size() == 3;
+  return F[V].isSecret() && !gadgetFor(F, V);
 }
 
 uint32_t FieldOperation::times(uint32_t A, uint32_t B) const {

@@ -21,7 +21,7 @@ void Rewriter::run() {
     for (ValueId Param : From.Params) {
       const Inst &I = Old[Param];
       B.Loc = I.Loc;
-      define(Param, B.addParam(To, I.Secret, I.KnownZero, I.Wide));
+      define(Param, B.addParam(To, I.Domain, I.KnownZero, I.Wide));
     }
   }
   for (auto [Id, From] : enumerate(Old.Blocks)) {
@@ -30,7 +30,7 @@ void Rewriter::run() {
     SmallVector<Edge, 2> Edges = From.Edges;
     for (Edge &E : Edges)
       for (auto [Arg, Param] : zip_equal(E.Args, Old.Blocks[E.To].Params))
-        Arg = Old[Param].Secret ? B.asSecret(mapped(Arg)) : mapped(Arg);
+        Arg = Old[Param].isSecret() ? B.asSecret(mapped(Arg)) : mapped(Arg);
     const ValueId Value = From.Value == NoValue ? NoValue : mapped(From.Value);
     Block &To = New.Blocks[B.Current];
     To.Ends = From.Ends;

@@ -39,7 +39,7 @@ ValueId Builder::simplify(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
   default:
     break;
   }
-  if (Code < Op::Xor || Code > Op::Select)
+  if (!isWordOperation(Code))
     return NoValue;
   if (all_of(Args, [&](ValueId A) { return F[A].Code == Op::Const; }))
     return constant(evaluate(Code, First.Imm,
@@ -49,9 +49,9 @@ ValueId Builder::simplify(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
     return First.Code == Op::Not ? First.Args[0] : NoValue;
   if (Code == Op::Select)
     return simplifySelect(Args[0], Args[1], Args[2]);
-  if (Code >= Op::Eq)
+  if (isComparison(Code))
     return simplifyComparison(Code, Args[0], Args[1]);
-  if (Code >= Op::Add)
+  if (isArithmetic(Code))
     return simplifyArithmetic(Code, Args[0], Args[1]);
 
   // A disjoint OR is an XOR, which is linear.
@@ -59,7 +59,7 @@ ValueId Builder::simplify(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
     return bitXor(Args[0], Args[1]);
   if (const ValueId Move = simplifyMove(Code, Args); Move != NoValue)
     return Move;
-  if (Code <= Op::Or)
+  if (isBitwise(Code))
     return simplifyBitwise(Code, Args[0], Args[1]);
   return F.constant(Args[0]) == 0u ? Args[0] : NoValue;
 }
@@ -80,7 +80,7 @@ ValueId Builder::simplifyBitwise(Op Code, ValueId A, ValueId B) {
   if (Code != Op::Xor || !C)
     return NoValue;
   const Inst I = F[A];
-  if (*C == 1 && (I.Code == Op::Eq || I.Code == Op::Ne) && !I.Secret)
+  if (*C == 1 && (I.Code == Op::Eq || I.Code == Op::Ne) && !I.isSecret())
     return make(I.Code == Op::Eq ? Op::Ne : Op::Eq, I.Args);
   if (I.Code == Op::Not)
     return withConstant(Op::Xor, I.Args[0], ~*C);

@@ -86,7 +86,7 @@ void ArrayAssigner::recordBlock(BlockId B, Time &Now) {
   Starts.push_back(Now);
   for (ValueId Param : F.Blocks[B].Params) {
     Born[Param] = {B, Now};
-    if (F[Param].Secret)
+    if (F[Param].isSecret())
       use(Param, B, Now);
   }
   for (const Step &S : Plan.Blocks[B].Steps)
@@ -95,7 +95,7 @@ void ArrayAssigner::recordBlock(BlockId B, Time &Now) {
   for (const Edge &E : F.Blocks[B].Edges) {
     Predecessors[E.To].push_back(B);
     for (ValueId Arg : E.Args)
-      if (F[Arg].Secret)
+      if (F[Arg].isSecret())
         use(Arg, B, Now);
   }
   Now += 2;
@@ -126,7 +126,7 @@ void ArrayAssigner::coalesce() {
   for (const Block &B : F.Blocks)
     for (const Edge &E : B.Edges)
       for (auto [Arg, Param] : zip_equal(E.Args, F.Blocks[E.To].Params))
-        if (F[Param].Secret)
+        if (F[Param].isSecret())
           Copies.push_back(
               {std::min(B.Weight, F.Blocks[E.To].Weight), Arg, Param});
   stable_sort(Copies,

@@ -42,8 +42,8 @@ void Expansion::declareBlock(const Block &B) {
   for (ValueId Param : B.Params) {
     const Inst &I = Old[Param];
     W.Loc = I.Loc;
-    if (!I.Secret)
-      Public[Param] = W.addParam(Id, false, I.KnownZero, I.Wide);
+    if (!I.isSecret())
+      Public[Param] = W.addParam(Id, I.Domain, I.KnownZero, I.Wide);
     else if (arrayOf(Param) == NoArray)
       for (unsigned Index = 0; Index < Shares; ++Index)
         Unrolled[Param].push_back(W.param(Id, exposureOf(Param, Index)));
@@ -54,6 +54,8 @@ void Expansion::copyPublic(ValueId V) {
   Inst I = Old[V];
   for (ValueId &Arg : I.Args)
     Arg = mapped(Arg);
+  I.When.reset();
+  I.StartsGroup = false;
   W.Loc = I.Loc;
   Public[V] = W.append(std::move(I));
 }
@@ -81,7 +83,7 @@ Edge Expansion::expandEdge(BlockId From, const Edge &E) {
   const Block &To = Old.Blocks[E.To];
   Edge Direct = {E.To, {}};
   for (auto [Arg, Param] : zip_equal(E.Args, To.Params)) {
-    if (!Old[Param].Secret)
+    if (!Old[Param].isSecret())
       Direct.Args.push_back(mapped(Arg));
     else if (arrayOf(Param) == NoArray)
       append_range(Direct.Args, Unrolled.at(Arg));

@@ -11,8 +11,8 @@ using namespace llvm;
 namespace maskpass {
 namespace {
 
-bool isProductBy(const Function &F, ValueId V, AndGadget Which) {
-  return F.isProduct(V) && F[V].Imm == uint32_t(Which);
+bool isProductBy(const Function &F, ValueId V, GadgetKind Which) {
+  return F.isProduct(V) && F[V].By == Which;
 }
 
 /// For each value, the instruction that alone reads it: once, and in the same
@@ -36,11 +36,11 @@ std::vector<ValueId> soleReaders(const Function &F) {
 /// one gadget. Each probe then asks at most one share of it, and SNI supplies
 /// those without the operands, so the checker's proof needs no more of V.
 bool feedsOneGadget(const Function &F, ArrayRef<ValueId> Readers, ValueId V) {
-  auto IsSecret = [&](ValueId Arg) { return F[Arg].Secret; };
+  auto IsSecret = [&](ValueId Arg) { return F[Arg].isSecret(); };
   for (V = Readers[V]; V != NoValue; V = Readers[V]) {
     if (gadgetFor(F, V))
       return true;
-    if (!F[V].Secret || count_if(F[V].Args, IsSecret) != 1)
+    if (!F[V].isSecret() || count_if(F[V].Args, IsSecret) != 1)
       return false;
   }
   return false;
@@ -52,9 +52,9 @@ unsigned useFrugalProducts(Function &F, bool IsFreeSni) {
   unsigned Replaced = 0;
   for (const Block &B : F.Blocks) {
     for (ValueId V : B.Insts) {
-      if (isProductBy(F, V, AndGadget::Isw) &&
+      if (isProductBy(F, V, GadgetKind::Isw) &&
           (IsFreeSni || feedsOneGadget(F, Readers, V))) {
-        F[V].Imm = byGadget(GadgetKind::Frugal);
+        F[V].By = GadgetKind::Frugal;
         ++Replaced;
       }
     }
@@ -69,16 +69,16 @@ unsigned useThriftyProducts(Program &P, Function &F, bool AlsoForPini) {
   Builder B(P, F);
   for (B.Current = 0; B.Current < F.Blocks.size(); ++B.Current) {
     for (ValueId V : std::exchange(F.Blocks[B.Current].Insts, {})) {
-      const bool Pini = AlsoForPini && isProductBy(F, V, AndGadget::Pini);
-      if (Pini || isProductBy(F, V, AndGadget::Isw)) {
+      const bool Pini = AlsoForPini && isProductBy(F, V, GadgetKind::Pini);
+      if (Pini || isProductBy(F, V, GadgetKind::Isw)) {
         Inst Product = F[V];
         B.Loc = Product.Loc;
-        Product.Imm = byGadget(GadgetKind::Thrifty);
+        Product.By = GadgetKind::Thrifty;
         if (Pini)
           Product.Args[1] = B.refresh(Product.Args[1]);
         const ValueId Unrefreshed = B.append(Product);
         F[V].Code = Op::Refresh;
-        F[V].Imm = 0;
+        F[V].By = GadgetKind::Isw;
         F[V].Args = {Unrefreshed};
         ++Replaced;
       }

@@ -41,14 +41,14 @@ void FieldGadgets::replaceIn(Function &F) {
       if (Inst I = F[V]; I.Code == Op::Field) {
         W.Loc = I.Loc;
         // An SNI gadget is PINI if it has one operand, or the other is fresh.
-        if (I.Args.size() == 2 && gadgetOf(I) == AndGadget::Pini)
+        if (I.Args.size() == 2 && I.By == GadgetKind::Pini)
           I.Args[1] = W.refresh(I.Args[1]);
         for (auto [Index, Arg] : enumerate(I.Args))
           W.store(Arg, Arrays, Stride, (Index + 1) * Array, wordAccess(Region));
-        W.word(Op::Call, {Arrays}, {},
-               FirstCallee + (I.Imm >> FieldOperation::NumberShift));
+        W.word(Op::Call, {Arrays}, {}, FirstCallee + I.Imm);
         F[V].Code = Op::Load;
         F[V].Imm = 0;
+        F[V].By = GadgetKind::Isw;
         F[V].Args = {Arrays, Stride};
         F[V].Mem = wordAccess(Region);
       }
@@ -78,13 +78,13 @@ private:
 
   /// At points to one share of the result.
   ValueId load(ValueId At, Array Of) {
-    return W.loadWord(At, 4 * Shares * Of, Mem, opaqueExposure());
+    return W.loadWord(At, 4 * Shares * Of, Mem, Exposure::opaque());
   }
   void store(ValueId Word, ValueId At) {
-    W.storeWord(Word, At, 0, Mem, opaqueExposure());
+    W.storeWord(Word, At, 0, Mem, Exposure::opaque());
   }
   ValueId bitXor(ValueId X, ValueId Y) {
-    return W.word(Op::Xor, {X, Y}, opaqueExposure());
+    return W.word(Op::Xor, {X, Y}, Exposure::opaque());
   }
   ValueId product(ValueId I, ValueId J);
   void pair(ValueId I, ValueId J);
@@ -105,13 +105,13 @@ ValueId GadgetWriter::product(ValueId I, ValueId J) {
 }
 
 void GadgetWriter::pair(ValueId I, ValueId J) {
-  ValueId Sum = W.word(Op::Random, {}, opaqueExposure());
+  ValueId Sum = W.word(Op::Random, {}, Exposure::opaque());
   store(bitXor(load(I, Result), Sum), I);
   if (IsProduct) {
     Sum = bitXor(Sum, product(I, J));
     Sum = bitXor(Sum, product(J, I));
   } else {
-    const ValueId S = W.word(Op::Random, {}, opaqueExposure());
+    const ValueId S = W.word(Op::Random, {}, Exposure::opaque());
     const ValueId Hidden = bitXor(load(I, A), S), AJ = load(J, A);
     for (ValueId Point : {Hidden, bitXor(AJ, S), bitXor(Hidden, AJ), S})
       Sum = bitXor(Sum, Lanes.quadratic(Point));

@@ -16,7 +16,7 @@ FieldWords::FieldWords(Writer &W, const FieldOperation &Operation)
 ValueId FieldWords::make(Op Code, ValueId A, ValueId B) {
   if (Code == Op::Xor && A == NoValue)
     return B;
-  return W.word(Code, {A, B}, opaqueExposure());
+  return W.word(Code, {A, B}, Exposure::opaque());
 }
 
 ValueId FieldWords::with(Op Code, ValueId A, uint32_t B) {
@@ -41,7 +41,7 @@ ValueId FieldWords::read(ValueId Index, unsigned IndexBits, Entry Of) {
   if (Number == Tables.size())
     Tables.push_back({std::move(Entries), 1});
   return W.loadWord(make(Op::Add, W.leaf(Op::TableAddr, Number), Index), 0,
-                    tableAccess(), opaqueExposure());
+                    tableAccess(), Exposure::opaque());
 }
 
 ValueId FieldWords::eachLane(function_ref<ValueId(unsigned)> LaneAt) {

@@ -47,7 +47,7 @@ private:
   const GadgetCall Call;
   const unsigned N;
   const Access Mem;
-  const Exposure Unknown = opaqueExposure();
+  const Exposure Unknown = Exposure::opaque();
   Function F;
   Writer W;
   ValueId Result;
@@ -63,13 +63,14 @@ void KernelWriter::forEachShare(function_ref<void(ValueId)> Body) {
 ValueId KernelWriter::straight() {
   const Gadget G = describe(Call.Kind, N);
   auto Input = [&](unsigned Operand, unsigned Index) {
-    return W.loadWord(Operands[Operand], 4 * Index, Mem, shareExposure(Index));
+    return W.loadWord(Operands[Operand], 4 * Index, Mem,
+                      Exposure::share(Index));
   };
   Words Outputs = W.inlineGadget(G, Call.Kind, Input);
   if (G.PublicOutput)
     return Outputs[0];
   for (auto [Index, Share] : enumerate(Outputs)) {
-    const Exposure Shows = shareExposure(Index);
+    const Exposure Shows = Exposure::share(Index);
     if (Call.Accumulate)
       Share = W.word(Op::Xor, {Share, Input(2, Index)}, Shows);
     W.storeWord(Share, Result, 4 * Index, Mem, Shows);
@@ -199,7 +200,8 @@ ValueId KernelWriter::recombine() {
 
 Function KernelWriter::run() {
   constexpr unsigned MaxStraightShares = 4;
-  F.Name = P.Functions[0].Name + ".gadget" + std::to_string(Call.encode());
+  F.Name = P.Functions[0].Name + ".gadget" +
+           std::to_string(unsigned(Call.Kind) + (Call.Accumulate ? 256 : 0));
   ValueId Value = NoValue;
   if (N <= MaxStraightShares || Call.Kind == GadgetKind::Frugal) {
     Value = straight();
@@ -222,19 +224,21 @@ Function KernelWriter::run() {
 
 void expandGadgets(Program &P, function_ref<bool(GadgetCall)> Keep) {
   const uint32_t Region = unusedRegion(P);
-  std::map<uint32_t, uint32_t> Kernels;
+  std::map<GadgetCall, uint32_t> Kernels;
   std::vector<Function> Added;
   for (Function &F : P.Functions) {
     for (Inst &I : F.Values) {
-      const GadgetCall Call = GadgetCall::decode(I.Imm);
+      const GadgetCall Call = I.call();
       if (I.Code != Op::Gadget || (Keep && Keep(Call)))
         continue;
       auto [Kernel, IsNew] =
-          Kernels.try_emplace(I.Imm, P.Functions.size() + Added.size());
+          Kernels.try_emplace(Call, P.Functions.size() + Added.size());
       if (IsNew)
         Added.push_back(KernelWriter(P, Call, I.Args.size(), Region).run());
       I.Code = Op::Call;
       I.Imm = Kernel->second;
+      I.By = GadgetKind::Isw;
+      I.Accumulates = false;
     }
   }
   for (Function &F : Added)

@@ -26,8 +26,9 @@ struct BlockCost {
 };
 
 /// A loop over the shares can tell neither their ages nor their rotations.
-bool isAllUnrolled(const Program &P, const FunctionPlan &Plan) {
-  return !Plan.Ages.empty() || P.Options.RotateShares;
+bool isAllUnrolled(const Program &P, const Function &F) {
+  return P.Options.RotateShares ||
+         any_of(F.Values, [](const Inst &I) { return I.When.has_value(); });
 }
 
 FusionOptions fusionOptions(const Program &P, bool Unrolled) {
@@ -129,7 +130,7 @@ std::optional<Portion> chooseUnrolled(const Program &P,
     const uint64_t Then = Bytes - Cost.Rolled + Cost.Unrolled;
     if (Then > Budget && P.shares() > 1) {
       if (!Partly && Budget > Bytes + WorthSplitting &&
-          !isAllUnrolled(P, Plans[Cost.Function]))
+          !isAllUnrolled(P, P.Functions[Cost.Function]))
         Partly = {Cost.Function, Cost.Block,
                   Margin * double(Budget - Bytes) / double(Then - Bytes)};
       continue;
@@ -175,7 +176,7 @@ void planProgram(Program &P, std::vector<FunctionPlan> &Plans) {
   };
   auto Choose = [&]() -> std::optional<Portion> {
     for (auto [F, Plan] : zip_equal(P.Functions, Plans))
-      Plan.Blocks.assign(F.Blocks.size(), {{}, isAllUnrolled(P, Plan)});
+      Plan.Blocks.assign(F.Blocks.size(), {{}, isAllUnrolled(P, F)});
     ScheduleBlocks(false);
     if (P.shares() > 1 && (P.shares() > MaxUnrolledShares || !P.Options.Fusion))
       return std::nullopt;

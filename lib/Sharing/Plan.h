@@ -24,8 +24,6 @@ struct FunctionPlan {
   /// its gadget's scratch.
   std::vector<uint32_t> ArrayOf;
   uint32_t Arrays = 0;
-  /// Empty unless it has Toffoli gates. All its blocks are then unrolled.
-  llvm::DenseMap<ValueId, Age> Ages;
 };
 
 /// Chooses each block's form and steps, and may split a block. There are no

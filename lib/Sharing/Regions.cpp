@@ -46,7 +46,7 @@ private:
 ValueId Pass::share(ValueId V) {
   if (auto Found = Known.find(V); Found != Known.end())
     return Found->second;
-  if (!E.Old[V].Secret)
+  if (!E.Old[V].isSecret())
     return Known[V] = inShareZero(E.mapped(V));
   const auto [Address, Offset] = inArray(E.arrayOf(V));
   return Known[V] =
@@ -86,7 +86,7 @@ ValueId Pass::compute(const Inst &I) {
   default: { // A mask, shift or swap: each share meets the same public word.
     Words Args;
     for (ValueId Arg : I.Args)
-      Args.push_back(E.Old[Arg].Secret ? share(Arg) : E.mapped(Arg));
+      Args.push_back(E.Old[Arg].isSecret() ? share(Arg) : E.mapped(Arg));
     return W.word(I.Code, Args, Shows);
   }
   }

@@ -7,13 +7,12 @@ using namespace llvm;
 
 namespace maskpass {
 
-void useToffoliGates(Program &P, std::vector<FunctionPlan> &Plans) {
+void useToffoliGates(Program &P) {
   unsigned Gates = 0, Others = 0;
-  for (auto [F, Plan] : zip_equal(P.Functions, Plans)) {
+  for (Function &F : P.Functions) {
     ToffoliGates Used = useToffoliGates(P, F);
     Gates += Used.Gates;
     Others += Used.OtherProducts;
-    Plan.Ages = std::move(Used.Ages);
   }
   P.Remarks.push_back({0, std::to_string(Gates) + " of the " +
                               std::to_string(Gates + Others) +

@@ -13,7 +13,7 @@ namespace maskpass {
 void useFewerRandoms(Program &P);
 
 /// Replaces the products that have a pad, and notes the ages in Plans.
-void useToffoliGates(Program &P, std::vector<FunctionPlan> &Plans);
+void useToffoliGates(Program &P);
 
 /// Takes P to the shared level with all shares of a bit in one word.
 llvm::Error slice(Program &P);

@@ -13,21 +13,21 @@ namespace maskpass {
 
 /// Whether treating each share alike computes I.
 static bool isLegal(const Function &F, const Inst &I) {
-  auto IsSecret = [&](ValueId V) { return F[V].Secret; };
+  auto IsSecret = [&](ValueId V) { return F[V].isSecret(); };
   const ArrayRef<ValueId> Args = I.Args;
   switch (I.Code) {
   case Op::Xor:
   case Op::And:
   case Op::Not:
   case Op::ByteSwap:
-    return I.Secret == any_of(Args, IsSecret);
+    return I.isSecret() == any_of(Args, IsSecret);
   case Op::Shl:
   case Op::LShr:
   case Op::AShr:
   case Op::RotR:
-    return I.Secret == IsSecret(Args[0]) && !IsSecret(Args[1]);
+    return I.isSecret() == IsSecret(Args[0]) && !IsSecret(Args[1]);
   case Op::Select:
-    return !IsSecret(Args[0]) && (I.Secret || none_of(Args, IsSecret));
+    return !IsSecret(Args[0]) && (I.isSecret() || none_of(Args, IsSecret));
   case Op::Refresh:
   case Op::Declassify:
     return IsSecret(Args[0]);
@@ -37,7 +37,7 @@ static bool isLegal(const Function &F, const Inst &I) {
   case Op::Store:
     return none_of(Args.drop_front(Args.size() == 3), IsSecret);
   default:
-    return !I.Secret && none_of(Args, IsSecret);
+    return !I.isSecret() && none_of(Args, IsSecret);
   }
 }
 
@@ -70,7 +70,7 @@ Error share(Program &P) {
   const uint32_t FirstRegion = unusedRegion(P);
   std::vector<FunctionPlan> Plans(P.Functions.size());
   if (P.Options.Masking == Scheme::Toffoli)
-    useToffoliGates(P, Plans);
+    useToffoliGates(P);
   planProgram(P, Plans);
   for (auto [F, Plan] : zip_equal(P.Functions, Plans)) {
     assignArrays(F, Plan);

@@ -36,16 +36,16 @@ Function writeRoutine(Program &P, Routine Which, Access Scratch) {
     const ValueId Array = W.addressParam(0);
     Words All;
     for (unsigned I = 0; I < P.shares(); ++I)
-      All.push_back(W.loadWord(Array, 4 * I, Scratch, opaqueExposure()));
+      All.push_back(W.loadWord(Array, 4 * I, Scratch, Exposure::opaque()));
     for (auto [I, Word] : enumerate(M.transpose(All)))
-      W.storeWord(Word, Array, 4 * I, Scratch, opaqueExposure());
+      W.storeWord(Word, Array, 4 * I, Scratch, Exposure::opaque());
     return F;
   }
-  const ValueId A = W.param(0, opaqueExposure());
+  const ValueId A = W.param(0, Exposure::opaque());
   const ValueId Result =
       Which == Refresh
           ? slicedRefresh(M, A, P.shares())
-          : slicedProduct(M, A, W.param(0, opaqueExposure()), P.shares());
+          : slicedProduct(M, A, W.param(0, Exposure::opaque()), P.shares());
   W.block().Value = Result;
   return F;
 }
@@ -54,7 +54,7 @@ class Slicer : public Expansion {
 public:
   using Expansion::Expansion;
   Exposure exposureOf(ValueId, unsigned) const override {
-    return opaqueExposure();
+    return Exposure::opaque();
   }
 
 private:
@@ -83,14 +83,14 @@ Words Slicer::each(function_ref<ValueId(unsigned)> Word) const {
 }
 
 Words Slicer::wordsOf(ValueId V) {
-  if (Old[V].Secret)
+  if (Old[V].isSecret())
     return Unrolled.at(V);
   return each([&](unsigned I) { return M.inShareZero(mapped(V), I); });
 }
 
 ValueId Slicer::call(Routine Which, ArrayRef<ValueId> Args) {
   return W.word(Op::Call, Args,
-                Which == Transpose ? Exposure() : opaqueExposure(),
+                Which == Transpose ? Exposure() : Exposure::opaque(),
                 W.program().Functions.size() + Which);
 }
 
@@ -102,10 +102,10 @@ Words Slicer::transposed(const Words &All) {
     Scratch = W.leaf(Op::SlotAddr, New.Slots.size() - 1);
   }
   for (auto [I, Word] : enumerate(All))
-    W.storeWord(Word, Scratch, 4 * I, accessTo(0), opaqueExposure());
+    W.storeWord(Word, Scratch, 4 * I, accessTo(0), Exposure::opaque());
   call(Transpose, {Scratch});
   return each([&](unsigned I) {
-    return W.loadWord(Scratch, 4 * I, accessTo(0), opaqueExposure());
+    return W.loadWord(Scratch, 4 * I, accessTo(0), Exposure::opaque());
   });
 }
 
@@ -113,7 +113,7 @@ Words Slicer::transposed(const Words &All) {
 ValueId Slicer::refreshed(ValueId Word) {
   return Shares < FewestSharesForCalls
              ? slicedRefresh(M, Word, Shares)
-             : W.word(Op::Refresh, {Word}, opaqueExposure());
+             : W.word(Op::Refresh, {Word}, Exposure::opaque());
 }
 
 ValueId Slicer::product(ValueId A, ValueId B, bool Pini) {
@@ -121,14 +121,15 @@ ValueId Slicer::product(ValueId A, ValueId B, bool Pini) {
     B = refreshed(B);
   const ValueId C = Shares < FewestSharesForCalls
                         ? slicedProduct(M, A, B, Shares)
-                        : W.word(Op::And, {A, B}, opaqueExposure(),
-                                 byGadget(GadgetKind::Opaque));
+                        : W.word(Op::And, {A, B}, Exposure::opaque());
+  if (Shares >= FewestSharesForCalls)
+    New[C].By = GadgetKind::Sliced;
   return slicedProductIsSni(Shares) ? C : refreshed(C);
 }
 
 Words Slicer::select(ValueId Test, const Words &IfOne, const Words &IfZero) {
   return each([&](unsigned I) {
-    return W.word(Op::Select, {Test, IfOne[I], IfZero[I]}, opaqueExposure());
+    return W.word(Op::Select, {Test, IfOne[I], IfZero[I]}, Exposure::opaque());
   });
 }
 
@@ -149,12 +150,12 @@ Words Slicer::compute(ValueId V) {
   if (I.Code == Op::Load)
     return transposed(each([&](unsigned Index) {
       const auto [Address, Offset] = placeOfShare(I.Args[0], I.Args[1], Index);
-      return W.loadWord(Address, Offset + I.Imm, I.Mem, shareExposure(Index));
+      return W.loadWord(Address, Offset + I.Imm, I.Mem, Exposure::share(Index));
     }));
-  if (I.Code >= Op::Shl && I.Code <= Op::RotR)
+  if (isShiftOrRotation(I.Code))
     return shift(I);
   if (I.Code == Op::And && !Old.isProduct(V)) {
-    const bool SecretFirst = Old[I.Args[0]].Secret;
+    const bool SecretFirst = Old[I.Args[0]].isSecret();
     const Words A = wordsOf(I.Args[!SecretFirst]);
     return each([&](unsigned Q) {
       return M.bitAnd(A[Q], M.inEveryShare(mapped(I.Args[SecretFirst]), Q));
@@ -188,13 +189,13 @@ Words Slicer::compute(ValueId V) {
 void Slicer::store(const Inst &I) {
   const ValueId Value = I.Args[0];
   Words All(Shares, W.constant(0));
-  if (Old[Value].Secret)
+  if (Old[Value].isSecret())
     All = transposed(wordsOf(Value));
   else
     All[0] = mapped(Value);
   for (auto [Index, Share] : enumerate(All)) {
     const auto [Address, Offset] = placeOfShare(I.Args[1], I.Args[2], Index);
-    W.storeWord(Share, Address, Offset + I.Imm, I.Mem, shareExposure(Index));
+    W.storeWord(Share, Address, Offset + I.Imm, I.Mem, Exposure::share(Index));
   }
 }
 
@@ -211,7 +212,7 @@ void Slicer::expandBody(BlockId B) {
   for (ValueId V : Old.Blocks[B].Insts) {
     const Inst &I = Old[V];
     W.Loc = I.Loc;
-    if (I.Secret) {
+    if (I.isSecret()) {
       Words All = compute(V);
       Unrolled[V] = std::move(All);
     } else if (I.Code == Op::Declassify) {
@@ -226,11 +227,11 @@ void Slicer::expandBody(BlockId B) {
 
 void callGadgets(Function &F, uint32_t FirstRoutine) {
   for (Inst &I : F.Values) {
-    if (I.Code != Op::Refresh &&
-        (I.Code != Op::And || I.Imm != byGadget(GadgetKind::Opaque)))
+    if (I.Code != Op::Refresh && I.By != GadgetKind::Sliced)
       continue;
     I.Imm = FirstRoutine + (I.Code == Op::And ? Product : Refresh);
     I.Code = Op::Call;
+    I.By = GadgetKind::Isw;
   }
 }
 

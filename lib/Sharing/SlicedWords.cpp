@@ -9,20 +9,20 @@ ValueId SlicedWords::bitXor(ValueId A, ValueId B) {
     return B;
   if (W.function().constant(B) == 0u)
     return A;
-  return W.word(Op::Xor, {A, B}, opaqueExposure());
+  return W.word(Op::Xor, {A, B}, Exposure::opaque());
 }
 
 ValueId SlicedWords::bitAnd(ValueId A, ValueId B) {
   const Function &F = W.function();
   if (F.constant(A) == 0u || F.constant(B) == ~0u)
     return A;
-  return F.constant(B) == 0u ? B : W.word(Op::And, {A, B}, opaqueExposure());
+  return F.constant(B) == 0u ? B : W.word(Op::And, {A, B}, Exposure::opaque());
 }
 
 ValueId SlicedWords::rotateRight(ValueId A, unsigned Bits) {
   if (Bits % 32 == 0 || W.function().constant(A) == 0u)
     return A;
-  return W.word(Op::RotR, {A, W.constant(Bits % 32)}, opaqueExposure());
+  return W.word(Op::RotR, {A, W.constant(Bits % 32)}, Exposure::opaque());
 }
 
 /// Each part is masked before it meets another, so no bit sees two shares.

@@ -17,7 +17,7 @@ public:
       : W(W), Shares(W.program().shares()), Lanes(32 / Shares) {}
 
   // The algebra of Gadgets/Sliced.h. Only trivial constants are folded.
-  ValueId random() { return W.word(Op::Random, {}, opaqueExposure()); }
+  ValueId random() { return W.word(Op::Random, {}, Exposure::opaque()); }
   ValueId bitXor(ValueId A, ValueId B);
   ValueId bitAnd(ValueId A, ValueId B);
   ValueId rotate(ValueId A, unsigned By) { return rotateRight(A, -By * Lanes); }

@@ -26,15 +26,15 @@ private:
 
 /// Ages matter only to transitions.
 const Age *Expander::ageOf(ValueId V) const {
-  const auto Found = Plan.Ages.find(V);
+  const std::optional<Age> &When = Old[V].When;
   const bool Matters = W.program().Options.Leakage == Model::Transition;
-  return Matters && Found != Plan.Ages.end() ? &Found->second : nullptr;
+  return Matters && When ? &*When : nullptr;
 }
 
 Exposure Expander::exposureOf(ValueId V, unsigned Index) const {
   if (const Age *When = ageOf(V))
-    return AgedWord{AgedWord::Share, Index, *When}.encode();
-  return shareExposure(Index);
+    return Exposure::aged(Exposure::Whole, Index, *When);
+  return Exposure::share(Index);
 }
 
 /// On three shares the masks are rotated apart first, as ascon-c does: their
@@ -43,10 +43,10 @@ Words Expander::recycle(const Words &Dead) {
   if (Shares == 2)
     return {Dead[1], Dead[1]};
   const ValueId One =
-      W.word(Op::RotR, {Dead[1], W.constant(7)}, shareExposure(1));
+      W.word(Op::RotR, {Dead[1], W.constant(7)}, Exposure::share(1));
   const ValueId Two =
-      W.word(Op::RotR, {Dead[2], W.constant(13)}, shareExposure(2));
-  return {W.word(Op::Xor, {One, Two}, opaqueExposure()), One, Two};
+      W.word(Op::RotR, {Dead[2], W.constant(13)}, Exposure::share(2));
+  return {W.word(Op::Xor, {One, Two}, Exposure::opaque()), One, Two};
 }
 
 void Expander::inlineGadget(const Step &S) {
@@ -65,18 +65,17 @@ void Expander::inlineGadget(const Step &S) {
     if (auto Found = Unrolled.find(V); Found != Unrolled.end())
       return Found->second[Index];
     return W.loadWord(Arrays, offsetOf(arrayOf(V)) + 4 * Index,
-                      accessTo(arrayOf(V)), shareExposure(Index));
+                      accessTo(arrayOf(V)), Exposure::share(Index));
   };
   auto Aged = [&](WireId Id) {
     if (auto Output = find(G.Outputs, Id); Output != G.Outputs.end())
       return exposureOf(Result, Output - G.Outputs.begin());
-    return Kind == GadgetKind::Toffoli
-               ? wireOfToffoli(G, Id, *ageOf(Result)).encode()
-               : opaqueExposure();
+    return Kind == GadgetKind::Toffoli ? wireOfToffoli(G, Id, *ageOf(Result))
+                                       : Exposure::opaque();
   };
   const Words Outputs = ageOf(Result) ? W.inlineWires(G, Input, Aged)
                                       : W.inlineGadget(G, Kind, Input);
-  if (!Old[Result].Secret) {
+  if (!Old[Result].isSecret()) {
     Public[Result] = Outputs[0];
     return;
   }
@@ -84,14 +83,16 @@ void Expander::inlineGadget(const Step &S) {
   if (const uint32_t Array = arrayOf(Result); Array != NoArray)
     for (auto [Index, Share] : enumerate(Outputs))
       W.storeWord(Share, Arrays, offsetOf(Array) + 4 * Index, accessTo(Array),
-                  shareExposure(Index));
+                  Exposure::share(Index));
 }
 
 void Expander::callGadget(const Step &S) {
   Words Operands;
   for (ValueId V : concat<const ValueId>(S.Insts, S.Reads))
     Operands.push_back(W.offset(Arrays, offsetOf(arrayOf(V))));
-  Public[S.Insts[0]] = W.word(Op::Gadget, Operands, {}, S.Call.encode());
+  const ValueId Call = Public[S.Insts[0]] = W.word(Op::Gadget, Operands);
+  New[Call].By = S.Call.Kind;
+  New[Call].Accumulates = S.Call.Accumulate;
 }
 
 void Expander::expandBody(BlockId B) {

@@ -20,7 +20,7 @@ ValueId Writer::word(Op Code, ArrayRef<ValueId> Args, Exposure Shows,
 }
 
 ValueId Writer::param(BlockId Of, Exposure Shows, bool Wide) {
-  const ValueId V = addParam(Of, false, 0, Wide);
+  const ValueId V = addParam(Of, SharingDomain::Public, 0, Wide);
   function()[V].Shows = Shows;
   return V;
 }
@@ -47,14 +47,14 @@ void Writer::storeWord(ValueId Value, ValueId Address, uint32_t Offset,
 }
 
 Words Writer::inlineGadget(const Gadget &G, GadgetKind Kind, InputWords Input) {
-  const uint32_t Number = gadgetNumber(++Gadgets, Kind);
+  const uint32_t Serial = ++Gadgets;
   return inlineWires(G, Input, [&](WireId Id) -> Exposure {
     const auto Output = find(G.Outputs, Id);
     if (Output != G.Outputs.end() && Kind != GadgetKind::Opaque)
-      return shareExposure(Output - G.Outputs.begin());
-    return {G.Wires[Id].Code == Wire::Random ? Exposure::Random
-                                             : Exposure::Wire,
-            uint16_t(Id), Number};
+      return Exposure::share(Output - G.Outputs.begin());
+    return Exposure::inGadget(
+        G.Wires[Id].Code == Wire::Random ? Exposure::Random : Exposure::Wire,
+        Id, Kind, Serial);
   });
 }
 

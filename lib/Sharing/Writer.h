@@ -11,14 +11,6 @@ namespace maskpass {
 
 using Words = llvm::SmallVector<ValueId, 4>;
 
-inline Exposure shareExposure(unsigned Index) {
-  return {Exposure::Share, uint16_t(Index)};
-}
-
-inline Exposure opaqueExposure() {
-  return {Exposure::Wire, 0, gadgetNumber(0, GadgetKind::Opaque)};
-}
-
 /// Writes the shared level. Unlike Builder::make, it never simplifies.
 class Writer : public Builder {
 public:

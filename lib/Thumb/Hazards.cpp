@@ -31,19 +31,15 @@ VReg Hazards::afterEdge(VReg V) const {
   return Word.hasFixedShare() ? anyShare(Word.Shows.Index) : AnyWord;
 }
 
-bool Hazards::ask(Exposure A, Exposure B, Kinship Kin) {
+bool Hazards::ask(const Exposure &A, const Exposure &B, Kinship Kin) {
   // For these kinds the answer does not depend on the serial numbers.
-  auto IsRegular = [](Exposure E) {
-    return kindOfGadget(E.Gadget) <= GadgetKind::Unmask;
-  };
-  if (!IsRegular(A) || !IsRegular(B))
+  if (!isBasicGadget(A.Gadget) || !isBasicGadget(B.Gadget))
     return Rule.harmless(A, B, Kin);
-  auto Digest = [](Exposure E) {
-    return uint64_t(E.What) << 24 | uint64_t(kindOfGadget(E.Gadget)) << 16 |
-           E.Index;
+  auto Digest = [](const Exposure &E) {
+    return uint64_t(E.What) << 24 | uint64_t(E.Gadget) << 16 | E.Index;
   };
   uint64_t Flags =
-      (A.Gadget == B.Gadget) << 2 | Kin.AFromB << 1 | unsigned(Kin.BFromA);
+      (A.owner() == B.owner()) << 2 | Kin.AFromB << 1 | unsigned(Kin.BFromA);
   auto [It, IsNew] =
       Answers.try_emplace(Digest(A) << 32 | Digest(B) << 4 | Flags);
   if (IsNew)
@@ -55,7 +51,7 @@ bool Hazards::ask(Exposure A, Exposure B, Kinship Kin) {
 /// only while it is blinded, which is what the rule asks beside a LoopShare.
 bool Hazards::harmlessInRoutine(const Value &Wire, const Value &Other,
                                 Kinship Kin) {
-  const Exposure Foreign{Exposure::LoopShare, 0, 0};
+  const Exposure Foreign{Exposure::LoopShare};
   if (Other.InPair) {
     if (Other.Gadget == Wire.Gadget)
       return ask(Wire.Shows, Other.Shows, Kin);
@@ -65,7 +61,7 @@ bool Hazards::harmlessInRoutine(const Value &Wire, const Value &Other,
     return false;
   for (uint16_t Side : {0, 1})
     if (Other.Shows.Index == Wire.Pair[Side])
-      return ask(Wire.Shows, {Exposure::Share, Side, 0}, Kin);
+      return ask(Wire.Shows, Exposure::share(Side), Kin);
   return ask(Wire.Shows, Foreign, Kin);
 }
 

@@ -46,7 +46,7 @@ private:
   bool judge(VReg Old, VReg New);
   bool harmless(const Value &A, const Value &B);
   bool harmlessInRoutine(const Value &Wire, const Value &Other, Kinship Kin);
-  bool ask(Exposure A, Exposure B, Kinship Kin);
+  bool ask(const Exposure &A, const Exposure &B, Kinship Kin);
 
   const MFunction &F;
   bool Matter;

@@ -39,10 +39,9 @@ uint32_t Frame::localBytes() const {
 
 MFunction::MFunction(std::string Name, unsigned Shares)
     : Name(std::move(Name)), Values(anyShare(Shares)) {
-  Values[AnyWord].Shows = {Exposure::Wire, 0,
-                           gadgetNumber(0, GadgetKind::Opaque)};
+  Values[AnyWord].Shows = Exposure::opaque();
   for (unsigned I = 0; I < Shares; ++I)
-    Values[anyShare(I)].Shows = {Exposure::Share, uint16_t(I), 0};
+    Values[anyShare(I)].Shows = Exposure::share(I);
 }
 
 VReg MFunction::addValue(const Value &V) {

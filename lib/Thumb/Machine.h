@@ -151,9 +151,7 @@ struct Value {
   uint32_t Recipe = None;
 
   bool isPublic() const { return Shows.What == Exposure::Public; }
-  bool isWire() const {
-    return Shows.What == Exposure::Wire || Shows.What == Exposure::Random;
-  }
+  bool isWire() const { return Shows.isWire(); }
   bool hasFixedShare() const {
     return Shows.What == Exposure::Share && !Passing;
   }

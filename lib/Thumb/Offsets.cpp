@@ -2,7 +2,6 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Offsets.h"
 
-#include "maskpass/Gadgets/Aging.h"
 #include "maskpass/Program/Builder.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -17,11 +16,8 @@ namespace {
 constexpr unsigned OffsetPerShare = 5;
 
 std::optional<unsigned> shareIndexOf(Exposure Shows) {
-  if (Shows.What == Exposure::Share)
+  if (Shows.What == Exposure::Share || Shows.What == Exposure::Aged)
     return Shows.Index;
-  if (Shows.What == Exposure::Wire &&
-      kindOfGadget(Shows.Gadget) == GadgetKind::Aging)
-    return AgedWord::decode(Shows).Index;
   return std::nullopt;
 }
 
@@ -53,7 +49,7 @@ private:
       return 0;
     // PINI1's two terms in one random word stay lined up with that word, so
     // that it blinds their XOR.
-    const bool IsPini = kindOfGadget(I.Shows.Gadget) == GadgetKind::Pini;
+    const bool IsPini = I.Shows.Gadget == GadgetKind::Pini;
     auto Claim = [&](ValueId Arg) {
       switch (F[Arg].Shows.What) {
       case Exposure::Public:
@@ -61,7 +57,7 @@ private:
       case Exposure::Random:
         return IsPini ? 4 : 1;
       case Exposure::Wire:
-        return IsPini && F[Arg].Shows.Gadget == I.Shows.Gadget ? 3 : 2;
+        return IsPini && F[Arg].Shows.owner() == I.Shows.owner() ? 3 : 2;
       default:
         return 2;
       }
@@ -110,7 +106,7 @@ private:
     if (Commutes || !Offset)
       return I;
     Inst Held = rotation(B.append(I), Offset, I.Shows);
-    Held.Imm = HeldRotation;
+    Held.Held = true;
     return Held;
   }
 

@@ -11,9 +11,6 @@
 
 namespace maskpass::thumb {
 
-/// In the Imm of a RotR: it takes an instruction, and is not left pending.
-constexpr uint32_t HeldRotation = 1;
-
 /// Holds share i of each value rotated left by 5i. F has no share loops.
 void offsetShares(Program &P, Function &F);
 

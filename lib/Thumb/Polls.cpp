@@ -76,7 +76,7 @@ static CallSite *leadingProduct(MFunction &F, const MBlock &B,
   CallSite &Site = F.Calls[Call->Imm];
   for (GadgetKind Kind : {GadgetKind::Isw, GadgetKind::Pini})
     for (bool Accumulate : {false, true})
-      if (Site.Callee == routineName(P, GadgetCall{Kind, Accumulate}.encode()))
+      if (Site.Callee == routineName(P, {Kind, Accumulate}))
         return &Site;
   return nullptr;
 }

@@ -93,7 +93,7 @@ void RoutineBuilder::draw(VReg Dst) {
 
 VReg RoutineBuilder::share(unsigned Index) {
   Value Word;
-  Word.Shows = {Exposure::Share, uint16_t(Index), 0};
+  Word.Shows = Exposure::share(Index);
   Word.Passing = Looped;
   return F.addValue(Word);
 }
@@ -138,8 +138,9 @@ Words RoutineBuilder::step(GadgetKind Kind, const Gadget &G, Words Inputs) {
       Wires.push_back(Wires[W.A]);
       continue;
     }
-    Label.Shows = {W.Code == Wire::Random ? Exposure::Random : Exposure::Wire,
-                   uint16_t(Id), gadgetNumber(Steps, Kind)};
+    Label.Shows = Exposure::inGadget(W.Code == Wire::Random ? Exposure::Random
+                                                            : Exposure::Wire,
+                                     Id, Kind, Steps);
     bool IsOutput = llvm::is_contained(G.Outputs, Id);
     VReg Dst = IsOutput ? share(Label.Pair[Outputs.size()]) : F.addValue(Label);
     Wires.push_back(Dst);
@@ -411,8 +412,7 @@ bool thumb::hasPrimedProducts(const Program &P) {
          P.shares() >= 5 && P.shares() <= 10;
 }
 
-std::string thumb::routineName(const Program &P, uint32_t Imm) {
-  GadgetCall Call = GadgetCall::decode(Imm);
+std::string thumb::routineName(const Program &P, GadgetCall Call) {
   if (Call.Kind == GadgetKind::Refresh)
     return refreshName(P, P.shares());
   return P.Functions[0].Name +
@@ -435,8 +435,7 @@ static void addRefresh(const Program &P, unsigned Shares,
   All.push_back(Builder.layeredRefresh(Shares));
 }
 
-std::vector<MFunction> thumb::buildRoutines(const Program &P, uint32_t Imm) {
-  GadgetCall Call = GadgetCall::decode(Imm);
+std::vector<MFunction> thumb::buildRoutines(const Program &P, GadgetCall Call) {
   std::vector<MFunction> All;
   if (Call.Kind == GadgetKind::Refresh) {
     addRefresh(P, P.shares(), All);
@@ -445,9 +444,9 @@ std::vector<MFunction> thumb::buildRoutines(const Program &P, uint32_t Imm) {
   const unsigned Arguments = Call.Accumulate ? 4 : 3;
   if (hasPrimedProducts(P))
     All.push_back(
-        RoutineBuilder(P, routineName(P, Imm) + PrimedSuffix, Arguments)
+        RoutineBuilder(P, routineName(P, Call) + PrimedSuffix, Arguments)
             .straightProduct(Call, true));
-  RoutineBuilder Builder(P, routineName(P, Imm), Arguments);
+  RoutineBuilder Builder(P, routineName(P, Call), Arguments);
   unsigned Straight = P.Machine.ForSize              ? 4
                       : Call.Kind == GadgetKind::Isw ? 16
                                                      : 12;

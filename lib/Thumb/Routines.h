@@ -15,16 +15,15 @@ namespace maskpass::thumb {
 
 bool hasRoutine(const Program &P, GadgetCall Call);
 
-/// For the Imm of an Op::Gadget.
-std::string routineName(const Program &P, uint32_t Imm);
+std::string routineName(const Program &P, GadgetCall Call);
 
 /// Whether products also have a routine, under the name with PrimedSuffix, that
 /// finds one random word for each share in its arguments on the stack.
 bool hasPrimedProducts(const Program &P);
 constexpr const char *PrimedSuffix = "_primed";
 
-/// The routines for Imm, after those that they call.
-std::vector<MFunction> buildRoutines(const Program &P, uint32_t Imm);
+/// The routines for Call, after those that they call.
+std::vector<MFunction> buildRoutines(const Program &P, GadgetCall Call);
 
 } // namespace maskpass::thumb
 

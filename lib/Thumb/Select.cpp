@@ -77,7 +77,7 @@ llvm::Error Selector::checkPublicOperands() const {
   for (const Block &B : F.Blocks) {
     for (ValueId V : B.Insts) {
       const Inst &I = F[V];
-      bool Unshared = I.Secret || (I.Code >= Op::Lookup && I.Code < Op::Load);
+      bool Unshared = I.isSecret() || isSecretOperation(I.Code);
       // The gadgets of the polynomial methods index tables by shares.
       bool InFieldGadget = P.Options.Tables != TableMethod::Bitslice &&
                            (I.Code == Op::Add || I.Code == Op::Sub ||
@@ -138,7 +138,7 @@ void Selector::label(ValueId V) {
   if (I.Code == Op::Load && SharesStored)
     Label.From = Ancestry::upTo(Gadgets);
   if (Label.isWire()) {
-    auto [It, IsNew] = GadgetNumbers.try_emplace(I.Shows.Gadget, Gadgets + 1);
+    auto [It, IsNew] = GadgetNumbers.try_emplace(I.Shows.owner(), Gadgets + 1);
     Gadgets += IsNew;
     Gadget = Label.Gadget = It->second;
   }
@@ -147,7 +147,7 @@ void Selector::label(ValueId V) {
 MInst Selector::comparison(ValueId Test) {
   const Inst &I = F[Test];
   MInst Result;
-  bool IsTest = (I.Code >= Op::Eq && I.Code <= Op::SLt) || I.Code == Op::Carry;
+  bool IsTest = isComparison(I.Code) || I.Code == Op::Carry;
   if (!IsTest) {
     Result.A = inRegister(Test);
     return Result;
@@ -237,7 +237,7 @@ Form Selector::selectCall(ValueId V) {
   Site.Foreign = I.Code == Op::CallPlain;
   Site.Callee = Site.Foreign         ? P.Symbols[I.Imm].Name
                 : I.Code == Op::Call ? P.Functions[I.Imm].Name
-                                     : routineName(P, I.Imm);
+                                     : routineName(P, I.call());
   for (auto [Position, Arg] : llvm::enumerate(I.Args)) {
     VReg Word = inRegister(Arg);
     if (Position < ArgumentRegs) {
@@ -256,8 +256,7 @@ Form Selector::selectCall(ValueId V) {
 /// and AND even so, since mask-verify knows gadgets by their shape.
 static bool isGadgetStepOnConstant(const Function &F, const Inst &I) {
   auto InGadget = [](Exposure E) {
-    return (E.What == Exposure::Wire || E.What == Exposure::Random) &&
-           kindOfGadget(E.Gadget) <= GadgetKind::Unmask;
+    return E.isWire() && isBasicGadget(E.Gadget);
   };
   return (I.Code == Op::Xor || I.Code == Op::And) &&
          (F.constant(I.Args[0]) || F.constant(I.Args[1])) &&

@@ -11,6 +11,8 @@
 
 #include "llvm/ADT/DenseMap.h"
 
+#include <map>
+
 namespace maskpass::thumb {
 
 llvm::Expected<MFunction> selectInstructions(const Program &P, unsigned Index);
@@ -108,7 +110,7 @@ private:
   uint32_t Gadget = 0, Gadgets = 0;
   // These hold for the current block.
   bool SharesStored = false;
-  llvm::DenseMap<uint32_t, uint32_t> GadgetNumbers;
+  std::map<Exposure::Owner, uint32_t> GadgetNumbers;
   llvm::DenseMap<std::pair<ValueId, unsigned>, VReg> Materialised;
   llvm::DenseMap<std::pair<VReg, VReg>, VReg> Sums;
 };

@@ -1,6 +1,5 @@
 //===- SelectBitwise.cpp - Shifts, XOR, AND and OR ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#include "Offsets.h"
 #include "Select.h"
 
 #include "llvm/ADT/bit.h"
@@ -99,7 +98,7 @@ Form Selector::selectShift(ValueId V) {
     return {emit(I)};
   }
   uint8_t Amount = *Constant & 31;
-  if (By == Shift::Ror && F[V].Imm == HeldRotation)
+  if (F[V].Held)
     return {emit(V, Opc::Mov, None, {inRegister(Source), By, Amount})};
   Form X = formOf(Source);
   if (!Amount)

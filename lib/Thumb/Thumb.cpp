@@ -47,7 +47,7 @@ static RegSet usableRegisters(const Target &Machine,
 
 static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P) {
   std::vector<MFunction> All;
-  std::set<uint32_t> Gadgets;
+  std::set<GadgetCall> Gadgets;
   for (auto [Index, F] : llvm::enumerate(P.Functions)) {
     llvm::Expected<MFunction> Selected = selectInstructions(P, Index);
     if (!Selected)
@@ -58,10 +58,10 @@ static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P) {
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts)
         if (F[V].Code == Op::Gadget)
-          Gadgets.insert(F[V].Imm);
+          Gadgets.insert(F[V].call());
   }
-  for (uint32_t Imm : Gadgets)
-    for (MFunction &Routine : buildRoutines(P, Imm))
+  for (GadgetCall Call : Gadgets)
+    for (MFunction &Routine : buildRoutines(P, Call))
       All.push_back(std::move(Routine));
   for (const MFunction &F : All) {
     std::vector<std::string> Names = F.Symbols;

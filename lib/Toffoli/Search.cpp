@@ -77,14 +77,14 @@ Search::Search(const Function &F, const Block &B, const BitVector &Escaping,
                const Invariant &Assumed)
     : F(F), B(B), Assumed(Assumed) {
   for (auto [Position, V] : enumerate(B.Insts)) {
-    if (Escaping[V] && F[V].Secret)
+    if (Escaping[V] && F[V].isSecret())
       States[literalOf(F, V).Base].Escapes = true;
     if (F[V].Code == Op::Not || !(isSharewise(F, V) || gadgetFor(F, V)))
       continue;
     State &S = States[V];
     S.Position = Position + 1;
     for (ValueId Arg : F[V].Args) {
-      if (!F[Arg].Secret)
+      if (!F[Arg].isSecret())
         continue;
       State &Operand = States[S.Operands.emplace_back(literalOf(F, Arg)).Base];
       Operand.Readers.push_back(V);
@@ -121,7 +121,7 @@ void Search::finish(ValueId V) {
       ReadyLinear.push_back(Reader);
   }
   // A load has no mask that counts, and needs no following.
-  if (F[V].Secret && !S.Operands.empty()) {
+  if (F[V].isSecret() && !S.Operands.empty()) {
     Found.Ages[V] = {0, Time};
     Live.push_back(V);
   }
@@ -138,8 +138,9 @@ void Search::defineLinear(ValueId V) {
     return Masks.defineMove(V, Operands[0].Base, moveOf(Op::RotR, 0));
   if (I.Code == Op::ByteSwap)
     return Masks.defineMove(V, Operands[0].Base, moveOf(I.Code, 0));
-  if (I.Code >= Op::And && I.Code <= Op::RotR)
-    if (std::optional<uint32_t> By = F.constant(I.Args[F[I.Args[0]].Secret]))
+  if (I.Code == Op::And || isShiftOrRotation(I.Code))
+    if (std::optional<uint32_t> By =
+            F.constant(I.Args[F[I.Args[0]].isSecret()]))
       return Masks.defineMove(V, Operands[0].Base, moveOf(I.Code, *By));
   for (Literal Operand : Operands)
     Known.push_back(Operand.Base);

@@ -53,7 +53,7 @@ Findings search(Function &F, BlockId Id, const BitVector &Escaping) {
   const Edge *Back = edgeToItself(F, Id);
   Invariant Assumed = {{}, MaxCarried};
   copy_if(B.Params, std::back_inserter(Assumed.Uniform),
-          [&](ValueId V) { return F[V].Secret && !F[V].KnownZero; });
+          [&](ValueId V) { return F[V].isSecret() && !F[V].KnownZero; });
   for (unsigned Attempt = 0; Back && Attempt < MaxAttempts; ++Attempt) {
     Findings Found = searchBlock(F, B, Back, Escaping, Assumed);
     if (Found.Next.Uniform != Assumed.Uniform ||
@@ -92,10 +92,10 @@ public:
   }
   /// Fails, leaving F unusable, if memory accesses forbid the gadgets' order.
   bool rewrite();
-  void recordAges(DenseMap<ValueId, Age> &Ages) const;
+  void recordAges();
 
 private:
-  ValueId secret(Op Code, ArrayRef<ValueId> Args, uint32_t Imm = 0);
+  ValueId secret(Op Code, ArrayRef<ValueId> Args);
   ValueId valueOf(Literal L) {
     return L.Negated ? secret(Op::Not, {L.Base}) : L.Base;
   }
@@ -116,11 +116,10 @@ private:
   std::vector<ValueId> Entering;
 };
 
-ValueId Island::secret(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
+ValueId Island::secret(Op Code, ArrayRef<ValueId> Args) {
   Inst I;
   I.Code = Code;
-  I.Secret = true;
-  I.Imm = Imm;
+  I.Domain = SharingDomain::Boolean;
   I.Args.assign(Args.begin(), Args.end());
   return B.append(std::move(I));
 }
@@ -128,7 +127,8 @@ ValueId Island::secret(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
 /// The dead product goes round the loop, and gives its masks in the next pass.
 ValueId Island::carry() {
   edgeToItself(F, Id)->Args.push_back(Found.Spare[Carried++]);
-  return Found.Next.Uniform.emplace_back(B.addParam(Id, true));
+  return Found.Next.Uniform.emplace_back(
+      B.addParam(Id, SharingDomain::Boolean));
 }
 
 /// Returns the value that the gadget now computes.
@@ -141,14 +141,14 @@ ValueId Island::apply(const Decision &D) {
                                    Y == literalOf(F, F[D.Gadget].Args[1]))) {
       const SmallVector<ValueId, 3> Factors = {valueOf(X), valueOf(Y)};
       F[D.Gadget].Args = Factors;
-      F[D.Gadget].Imm = uint32_t(AndGadget::Pini);
+      F[D.Gadget].By = GadgetKind::Pini;
     }
     return D.Gadget;
   }
   const bool InPlace = D.How == Decision::InPlace;
   if (!InPlace) {
     const ValueId Source = D.How == Decision::Carried ? carry() : D.Source;
-    Zero = secret(Op::Refresh, {Source}, byGadget(GadgetKind::Recycle));
+    Zero = secret(Op::Recycle, {Source});
     Found.Ages[Source].Last = D.Time;
     Found.Ages[Source].Gives = Age::RecycledPad;
     InRow = 0;
@@ -164,7 +164,7 @@ ValueId Island::apply(const Decision &D) {
   };
   if (OnThree)
     Args.push_back(Rotated(++InRow));
-  const ValueId Gate = secret(Op::And, Args, byGadget(GadgetKind::Toffoli));
+  const ValueId Gate = secret(Op::Toffoli, Args);
   const bool Finish = OnThree && !InPlace;
   const ValueId Last = Finish ? secret(Op::Xor, {Gate, Rotated(ChiRow)}) : Gate;
   const ValueId Result = InPlace ? D.Sum : D.Gadget;
@@ -242,14 +242,15 @@ bool Island::rewrite() {
   return true;
 }
 
-void Island::recordAges(DenseMap<ValueId, Age> &Ages) const {
+void Island::recordAges() {
   const Block &Own = F.Blocks[Id];
   for (ValueId V : concat<const ValueId>(Own.Params, Own.Insts)) {
-    Ages[V] = Found.Ages.lookup(literalOf(F, V).Base);
-    Ages[V].Island = 2 * Id + 1;
+    Age When = Found.Ages.lookup(literalOf(F, V).Base);
+    When.Island = 2 * Id + 1;
+    F[V].When = When;
   }
   for (ValueId V : Entering)
-    Ages[V] = {2 * Id + 2, 0, 0};
+    F[V].When = Age{2 * Id + 2, 0, 0};
 }
 
 } // namespace
@@ -271,7 +272,7 @@ ToffoliGates useToffoliGates(Program &P, Function &F) {
     Island Rewritten(P, Changed, Id, std::move(Found));
     if (!Rewritten.rewrite())
       continue;
-    Rewritten.recordAges(Used.Ages);
+    Rewritten.recordAges();
     F = std::move(Changed);
     Used.Gates += Gates;
     Used.OtherProducts -= Gates;

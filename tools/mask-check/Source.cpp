@@ -5,8 +5,7 @@
 #include "Toolchain.h"
 
 #include "maskpass/Frontend/Frontend.h"
-#include "maskpass/Legalize/Legalize.h"
-#include "maskpass/Sharing/Sharing.h"
+#include "maskpass/Passes/Passes.h"
 #include "maskpass/Source/Source.h"
 
 #include "llvm/ADT/StringExtras.h"
@@ -144,9 +143,8 @@ static Expected<Program> legalProgram(Frontend &Front, const Entry &E,
                                       const std::string &Path) {
   Translation Out;
   Error Failure = Front.translate(E, Out);
-  for (auto *Stage : {checkScheme, legalize})
-    if (!Failure)
-      Failure = Stage(Out.Code);
+  if (!Failure)
+    Failure = runPasses(Out.Code, passesThrough("legalize"));
   if (!Failure) {
     for (const Note &Warning : Out.Warnings)
       WithColor::warning(errs(), placeOf(Out.Code, Warning.Loc, Path).text())

@@ -66,7 +66,7 @@ Exposure wire(GadgetKind Kind, const std::string &Formula,
   while (Id < G.Wires.size() && G.formula(Id) != Formula)
     ++Id;
   EXPECT_LT(Id, G.Wires.size()) << Formula;
-  return {Exposure::Wire, Id, gadgetNumber(Serial, Kind)};
+  return Exposure::inGadget(Exposure::Wire, Id, Kind, Serial);
 }
 
 TEST(Succession, WithinIsw) {

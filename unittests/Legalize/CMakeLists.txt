@@ -4,4 +4,4 @@ maskpass_add_unittest(Legalize
   LinearTest.cpp
   LookupTest.cpp
   PolynomialTest.cpp
-  DEPENDS MaskPassLegalize)
+  DEPENDS MaskPassPasses)

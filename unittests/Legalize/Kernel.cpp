@@ -3,7 +3,7 @@
 
 #include "Kernel.h"
 
-#include "maskpass/Legalize/Legalize.h"
+#include "maskpass/Passes/Passes.h"
 #include "maskpass/Program/Interpreter.h"
 
 #include "gtest/gtest.h"
@@ -22,7 +22,7 @@ static Function &entryOf(Program &P, StringRef Options) {
 
 Kernel::Kernel(StringRef Options)
     : B(Source, entryOf(Source, Options)),
-      Memory(B.addParam(B.addBlock(), false)) {}
+      Memory(B.addParam(B.addBlock(), SharingDomain::Public)) {}
 
 ValueId Kernel::input(unsigned Bytes, bool Secret) {
   return B.load(Memory, Secret ? B.constant(2 * OutputOffset) : NoValue,
@@ -63,7 +63,7 @@ void Kernel::check(unsigned Runs) {
   B.function().Blocks[B.Current].Ends = Block::Return;
   removeDeadCode(B.function());
   Legal = Source;
-  Error Refused = legalize(Legal);
+  Error Refused = runPasses(Legal, cantFail(passesNamed("legalize")));
   ASSERT_FALSE(bool(Refused)) << toString(std::move(Refused));
   std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
   Interpreter Before(Source), After(Legal);
@@ -107,7 +107,7 @@ unsigned Kernel::products() const {
 
 unsigned Kernel::linearOperations() const {
   return countIf(Legal, [](const Function &F, ValueId V) {
-    return F[V].Secret && !F.isProduct(V) &&
+    return F[V].isSecret() && !F.isProduct(V) &&
            is_contained({Op::Xor, Op::And, Op::Not, Op::ByteSwap}, F[V].Code);
   });
 }

@@ -17,7 +17,8 @@ struct BuilderTest : testing::Test {
   Function &F = P.Functions.emplace_back();
   Builder B{P, F};
   BlockId Entry = B.addBlock();
-  ValueId X = B.addParam(Entry, true), Y = B.addParam(Entry, false);
+  ValueId X = B.addParam(Entry, SharingDomain::Boolean),
+          Y = B.addParam(Entry, SharingDomain::Public);
 
   ValueId byte(ValueId Word, unsigned I) {
     return B.mask(B.lshr(Word, 8 * I), 0xff);
@@ -62,7 +63,7 @@ TEST_F(BuilderTest, RandomExpressionsKeepTheirValues) {
       const uint32_t Masks[] = {0, 1, 0xff, 0xff00, 1u << 31, ~0u, 0xf0f0f0f0};
       auto Left = Random() % 8 ? Recent() : Pool[Random() % 2];
       auto Right = Random() % 3 ? Recent() : Constant(Masks[Random() % 7]);
-      if (Code >= Op::Shl && Code <= Op::RotR)
+      if (isShiftOrRotation(Code))
         Right = Constant(Random() % 2 ? Random() % 32 : Random() % 4 * 8);
       if ((Code == Op::UDiv || Code == Op::SDiv) && !Right.second)
         continue;

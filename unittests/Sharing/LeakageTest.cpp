@@ -32,13 +32,14 @@ Program loopOf(unsigned Size, const Round &Body, Scheme Masking) {
   Function &F = P.Functions.emplace_back();
   Builder B(P, F);
   const BlockId Entry = B.addBlock(), Loop = B.addBlock(1), Exit = B.addBlock();
-  const ValueId Address = B.addParam(Entry, false), Step = B.constant(Stride);
+  const ValueId Address = B.addParam(Entry, SharingDomain::Public),
+                Step = B.constant(Stride);
   Edge In = {Loop, {B.constant(Passes)}};
-  const ValueId Left = B.addParam(Loop, false);
+  const ValueId Left = B.addParam(Loop, SharingDomain::Public);
   std::vector<ValueId> State;
   for (unsigned I = 0; I < Size; ++I) {
     In.Args.push_back(B.load(Address, Step, 4 * I, {1, 4, 4}));
-    State.push_back(B.addParam(Loop, true));
+    State.push_back(B.addParam(Loop, SharingDomain::Boolean));
   }
   B.Current = Loop;
   Body(B, State);
@@ -50,7 +51,7 @@ Program loopOf(unsigned Size, const Round &Body, Scheme Masking) {
     B.store(Word, Address, Step, 4 * I, {1, 4, 4});
   for (ValueId V : F.Blocks[Loop].Insts)
     if (F.isProduct(V))
-      F[V].Imm = uint32_t(AndGadget::Pini);
+      F[V].By = GadgetKind::Pini;
   F.Blocks[Entry].Ends = Block::Jump;
   F.Blocks[Entry].Edges = {In};
   F.Blocks[Loop].Ends = Block::Branch;
@@ -231,7 +232,7 @@ TEST(Succession, HarmlessPairsLeakNothing) {
   Program Isw = loopOf(5, chi, Scheme::Isw);
   for (Inst &I : Isw.Functions[0].Values)
     if (I.Code == Op::And)
-      I.Imm = uint32_t(AndGadget::Isw);
+      I.By = GadgetKind::Isw;
   Isw = shared(Isw);
   EXPECT_EQ(countLeaks(Isw), 0u);
   EXPECT_GT(countLeaks(Isw, [](auto &, auto &) { return true; }), 0u);

@@ -50,7 +50,7 @@ ValueId Generator::raw(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
   I.Code = Code;
   I.Args.assign(Args.begin(), Args.end());
   I.Imm = Imm;
-  I.Secret = true;
+  I.Domain = SharingDomain::Boolean;
   return Secrets.emplace_back(B.append(I));
 }
 
@@ -71,7 +71,7 @@ void Generator::access() {
   case 1:
     if (MayCall) {
       Publics.push_back(raw(Op::Call, {State, Stride, plain()}, 1));
-      F[Secrets.back()].Secret = false;
+      F[Secrets.back()].Domain = SharingDomain::Public;
       Secrets.pop_back();
     }
     break;
@@ -95,7 +95,8 @@ void Generator::compute() {
     break;
   case 2:
   case 3:
-    raw(Op(unsigned(Op::Shl) + std::min(below(12), 3u)),
+    raw(std::array{Op::Shl, Op::LShr, Op::AShr,
+                   Op::RotR}[std::min(below(12), 3u)],
         {secret(), B.mask(plain(), 31)});
     break;
   case 4:
@@ -111,10 +112,12 @@ void Generator::compute() {
     break;
   case 7:
   case 8:
-  case 9:
-    raw(Op::Xor, {raw(Op::And, {secret(), secret()}, below(2)),
-                  Secrets[below(Secrets.size())]});
+  case 9: {
+    const ValueId Product = raw(Op::And, {secret(), secret()});
+    F[Product].By = below(2) ? GadgetKind::Pini : GadgetKind::Isw;
+    raw(Op::Xor, {Product, Secrets[below(Secrets.size())]});
     break;
+  }
   default:
     raw(Op::Xor, {secret(), secret()});
   }
@@ -123,14 +126,14 @@ void Generator::compute() {
 BlockId Generator::blockWithParams(unsigned Depth, double Weight) {
   const BlockId Id = B.addBlock(Depth, Weight);
   for (unsigned I = below(7); I; --I)
-    B.addParam(Id, true);
+    B.addParam(Id, SharingDomain::Boolean);
   return Id;
 }
 
 Edge Generator::edgeTo(BlockId To) {
   Edge E = {To, {}};
   for (ValueId Param : F.Blocks[To].Params)
-    if (F[Param].Secret)
+    if (F[Param].isSecret())
       E.Args.push_back(Secrets[below(2) ? below(Secrets.size())
                                         : Secrets.size() - 1 - below(4)]);
   return E;
@@ -139,16 +142,17 @@ Edge Generator::edgeTo(BlockId To) {
 void Generator::enter(BlockId Id) {
   B.Current = Id;
   for (ValueId Param : F.Blocks[Id].Params)
-    (F[Param].Secret ? Secrets : Publics).push_back(Param);
+    (F[Param].isSecret() ? Secrets : Publics).push_back(Param);
   fill();
 }
 
 void Generator::run(bool IsEntry) {
   MayCall = IsEntry;
   B.addBlock();
-  State = B.addParam(0, false, 0, B.program().Machine.WideAddresses);
-  Stride = B.addParam(0, false);
-  Publics = {B.addParam(0, false)};
+  State = B.addParam(0, SharingDomain::Public, 0,
+                     B.program().Machine.WideAddresses);
+  Stride = B.addParam(0, SharingDomain::Public);
+  Publics = {B.addParam(0, SharingDomain::Public)};
   if (below(2))
     Stride = B.constant(4 * StateWords);
   const Access Word = {1, 4, 4};
@@ -164,7 +168,7 @@ void Generator::run(bool IsEntry) {
 
   const BlockId Head = blockWithParams(1, 3), Side = blockWithParams(1, 1.5),
                 Tail = blockWithParams(1, 3), Exit = blockWithParams(0, 1);
-  const ValueId Left = B.addParam(Head, false);
+  const ValueId Left = B.addParam(Head, SharingDomain::Public);
   Edge Entering = edgeTo(Head);
   Entering.Args.push_back(B.constant(3));
   End(Block::Jump, NoValue, {Entering});
@@ -190,6 +194,7 @@ void Generator::run(bool IsEntry) {
 
 Program randomProgram(unsigned Seed, const Settings &Options, unsigned Length) {
   Program P;
+  P.At = Level::Legal;
   P.Options = Options;
   P.Machine.Thumb2 = true;
   P.Locations.emplace_back();

@@ -40,9 +40,7 @@ bool isIsolated(const Function &F) {
   for (const Block &B : F.Blocks) {
     for (ValueId V : B.Insts) {
       const Exposure Own = F[V].Shows;
-      auto IsWire = [&](ValueId X) {
-        return F[X].Shows.What >= Exposure::Wire;
-      };
+      auto IsWire = [&](ValueId X) { return F[X].Shows.isWire(); };
       if (IsWire(V) || any_of(F[V].Args, IsWire) ||
           Own.What == Exposure::Public)
         continue;

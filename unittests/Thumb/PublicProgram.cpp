@@ -69,7 +69,7 @@ ValueId Generator::compute() {
   const ValueId A = below(8) ? value() : constant();
   if (Code == Op::Not || Code == Op::ByteSwap)
     return raw(Code, {A});
-  if (Code >= Op::Shl && Code <= Op::RotR)
+  if (isShiftOrRotation(Code))
     return raw(Code,
                {A, below(5) ? B.constant(below(32)) : B.mask(value(), 31)});
   if (Code == Op::Select)
@@ -107,7 +107,7 @@ ValueId Generator::digest() {
 
 void Generator::helper() {
   for (unsigned I = 0; I < HelperParams; ++I)
-    Values.push_back(B.addParam(0, false));
+    Values.push_back(B.addParam(0, SharingDomain::Public));
   for (unsigned I = 0; I < 10; ++I)
     Values.push_back(compute());
   F.Blocks[0].Value = digest();
@@ -117,9 +117,9 @@ void Generator::helper() {
 void Generator::entry(unsigned Length, unsigned Carried) {
   const Access Word = {1, 4, 4};
   F.Slots = {{16, 0}, {below(2) ? 2000u : 9000u, 0}};
-  const ValueId State = B.addParam(0, false);
-  B.addParam(0, false);
-  Values = {B.addParam(0, false)};
+  const ValueId State = B.addParam(0, SharingDomain::Public);
+  B.addParam(0, SharingDomain::Public);
+  Values = {B.addParam(0, SharingDomain::Public)};
   for (unsigned I = 0; I < StateWords; ++I)
     Values.push_back(B.load(State, NoValue, 4 * I, Word));
 
@@ -133,9 +133,9 @@ void Generator::entry(unsigned Length, unsigned Carried) {
   F.Blocks[0].Edges = {EdgeWith(B.constant(3))};
   F.Blocks[0].Ends = Block::Jump;
   B.Current = Loop;
-  const ValueId Left = B.addParam(Loop, false);
+  const ValueId Left = B.addParam(Loop, SharingDomain::Public);
   for (unsigned I = 0; I < Carried; ++I)
-    Values.push_back(B.addParam(Loop, false));
+    Values.push_back(B.addParam(Loop, SharingDomain::Public));
   const bool Calls = below(2);
   for (unsigned I = 0; I < Length; ++I) {
     llvm::SmallVector<ValueId, HelperParams> Args;

@@ -83,13 +83,13 @@ private:
     const Known X = Values[I.Args[0]], Y = Values[I.Args.back()];
     if (I.Code == Op::Select)
       Values[V] = Values[I.Args[X.Offset ? 1 : 2]];
-    else if (I.Code < Op::Select)
+    else if (isWordOperation(I.Code))
       Values[V] = {std::min(X.Root, Y.Root),
                    evaluate(I.Code, X.Offset, Y.Offset)};
     const unsigned Roots = (X.Root != NoValue) + (Y.Root != NoValue);
-    return I.Code == Op::Select
-               ? X.Root == NoValue
-               : I.Code < Op::Select && Roots <= unsigned(I.Code == Op::Add);
+    return I.Code == Op::Select ? X.Root == NoValue
+                                : isWordOperation(I.Code) &&
+                                      Roots <= unsigned(I.Code == Op::Add);
   }
 
   bool access(const Inst &I, Known &Out) {

@@ -63,7 +63,7 @@ Origins::Origins(const Program &P, const Signature &Interface,
       Places[V] = {Id, Index};
       if (const Inst &I = F[V];
           I.Code == Op::CallPlain ||
-          (I.Code == Op::Store && !I.Mem.Output && !F[I.Args[0]].Secret))
+          (I.Code == Op::Store && !I.Mem.Output && !F[I.Args[0]].isSecret()))
         Writers.push_back(V);
     }
   }

@@ -9,8 +9,8 @@ namespace maskpass::dropin {
 namespace {
 
 bool isArithmetic(const Inst &I) {
-  return !I.Secret && ((I.Code >= Op::Xor && I.Code <= Op::Select) ||
-                       (I.Code >= Op::JoinAddress && I.Code <= Op::HighWord));
+  return !I.isSecret() &&
+         (isWordOperation(I.Code) || isAddressOperation(I.Code));
 }
 
 bool isComparable(const Visit &A, const Visit &B) {
@@ -130,7 +130,7 @@ void Slice::findUnknown() {
       auto IsUnknown = [&](ValueId V) { return isUnknown(V, Id); };
       for (ValueId V : B.Insts) {
         const Inst &I = F[V];
-        const bool Loads = I.Code == Op::Load && !I.Secret;
+        const bool Loads = I.Code == Op::Load && !I.isSecret();
         if (!Unknown[V] &&
             ((!Loads && !isArithmetic(I)) || any_of(I.Args, IsUnknown) ||
              (Loads && isUnknownLoad(V))))
@@ -138,7 +138,7 @@ void Slice::findUnknown() {
       }
       for (const Edge &E : B.Edges)
         for (auto [Arg, Param] : zip_equal(E.Args, F.Blocks[E.To].Params))
-          if (F[Param].Secret || IsUnknown(Arg))
+          if (F[Param].isSecret() || IsUnknown(Arg))
             Unknown.set(Param);
       if (Summed[Id] || !Flow.isFork(Id) ||
           !(Flow.isEndless(Id) || IsUnknown(B.Value)))
@@ -176,12 +176,12 @@ void Slice::findAddressDependent() {
           OnAddress.set(V);
       for (const Edge &E : B.Edges)
         for (auto [Arg, Param] : zip_equal(E.Args, F.Blocks[E.To].Params))
-          if (OnAddress[Arg] && !F[Param].Secret)
+          if (OnAddress[Arg] && !F[Param].isSecret())
             OnAddress.set(Param);
       if (B.Ends == Block::Branch && OnAddress[B.Value] &&
           Flow.join(Id) != Flow.exit())
         for (ValueId Param : F.Blocks[Flow.join(Id)].Params)
-          if (!F[Param].Secret)
+          if (!F[Param].isSecret())
             OnAddress.set(Param);
     }
   }
@@ -198,7 +198,7 @@ void Slice::findData() {
     for (ValueId V : B.Insts)
       if (F[V].Code == Op::Store)
         Note(DataIn, V, F[V].Args[0]);
-      else if (F[V].Secret && F[V].Code != Op::Load)
+      else if (F[V].isSecret() && F[V].Code != Op::Load)
         for (ValueId Arg : F[V].Args)
           Note(DataIn, V, Arg);
     if (B.Ends == Block::Return && B.Value != NoValue)
@@ -210,12 +210,12 @@ void Slice::findData() {
     if (none_of(Flow.region(Id),
                 [&](BlockId Inner) {
                   return any_of(F.Blocks[Inner].Insts, [&](ValueId V) {
-                    return F[V].Code == Touch::Marker;
+                    return F[V].Code == Op::Touch;
                   });
                 }) &&
         Flow.join(Id) != Flow.exit() &&
         any_of(F.Blocks[Flow.join(Id)].Params,
-               [&](ValueId Param) { return F[Param].Secret; }))
+               [&](ValueId Param) { return F[Param].isSecret(); }))
       Note(DataOut, Id, B.Value);
   }
 }
@@ -280,10 +280,10 @@ void Slice::listSteps(BlockId Id) {
       append(Steps[Id], V);
   };
   for (ValueId V : F.Blocks[Id].Insts) {
-    if (F[V].Code == Touch::Marker)
+    if (F[V].Code == Op::Touch)
       addVisits(V, Id, Sure, Visits);
     else if (!Unknown[V] || DataIn.count(V) ||
-             (F[V].Code == Op::Store && !F[F[V].Args[0]].Secret))
+             (F[V].Code == Op::Store && !F[F[V].Args[0]].isSecret()))
       Steps[Id].push_back({V, {}});
     Flush();
   }
@@ -291,7 +291,7 @@ void Slice::listSteps(BlockId Id) {
     return;
   for (BlockId Inner : Flow.region(Id))
     for (ValueId V : F.Blocks[Inner].Insts)
-      if (F[V].Code == Touch::Marker)
+      if (F[V].Code == Op::Touch)
         addVisits(V, Id, false, Visits);
   // Their order is not known, and this one has every hazard.
   std::stable_partition(Visits.begin(), Visits.end(),

@@ -24,12 +24,12 @@ constexpr uint64_t SolverSteps = 10'000'000;
 /// Outputs that take longer to judge are refreshed, which costs little.
 constexpr uint64_t OutputSteps = 100'000'000;
 
-void useGadget(Program &P, AndGadget Which) {
+void useGadget(Program &P, GadgetKind Which) {
   for (Function &F : P.Functions)
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts)
         if (F.isProduct(V) || F[V].Code == Op::Field)
-          setGadget(F[V], Which);
+          F[V].By = Which;
 }
 
 uint64_t most(const FlatProgram &Flat, uint64_t FlatProgram::Ending::*Count) {
@@ -41,8 +41,8 @@ uint64_t most(const FlatProgram &Flat, uint64_t FlatProgram::Ending::*Count) {
 
 std::optional<uint64_t> randomWords(const Settings &Options,
                                     const FlatProgram &Flat) {
-  if (Options.Masking > Scheme::Pini || Options.FewerRandoms ||
-      Options.Tables != TableMethod::Bitslice)
+  if ((Options.Masking != Scheme::Isw && Options.Masking != Scheme::Pini) ||
+      Options.FewerRandoms || Options.Tables != TableMethod::Bitslice)
     return std::nullopt;
   uint64_t Most = 0, Pairs = uint64_t(Options.shares()) * Options.Order / 2;
   for (const FlatProgram::Ending &End : Flat.Endings)
@@ -80,7 +80,7 @@ public:
 
   Composition run() {
     if (P.Options.Order == 0) {
-      useGadget(P, AndGadget::Isw);
+      useGadget(P, GadgetKind::Isw);
       reflatten();
       return Result;
     }
@@ -125,7 +125,7 @@ private:
   }
 
   bool composeIsw() {
-    useGadget(P, AndGadget::Isw);
+    useGadget(P, GadgetKind::Isw);
     if (!reflatten())
       return giveUp(Obstacle.Text, Obstacle.Loc);
     setCosts(P, *Flat);
@@ -157,7 +157,7 @@ private:
   }
 
   void composePini() {
-    useGadget(P, AndGadget::Pini);
+    useGadget(P, GadgetKind::Pini);
     std::optional<OutputPlan> Outputs;
     if (Unrollable && reflatten()) {
       Result.Refreshes = 0;
@@ -201,13 +201,13 @@ private:
 
   void isolate(Function &F, ValueId Product, Insertion &New) {
     if (isolatesByPini(P.Options)) {
-      setGadget(F[Product], AndGadget::Pini);
+      F[Product].By = GadgetKind::Pini;
       Result.PiniSites.push_back(F[Product].Loc);
       return;
     }
     // Either operand will do. A rotation or a shift folds into the refresh.
     Op Second = F[F[Product].Args[1]].Code;
-    New.refreshArgument(Product, Second >= Op::Shl && Second <= Op::RotR);
+    New.refreshArgument(Product, isShiftOrRotation(Second));
     Result.RefreshSites.push_back(F[Product].Loc);
   }
 

@@ -159,7 +159,7 @@ private:
     Word &Result = top().Values[V];
     if (I.Code == Op::Load || I.Code == Op::Store)
       return I.Code == Op::Load ? load(I, Args[0], Result) : store(I, Args);
-    if (!I.Secret && I.Code != Op::Declassify) {
+    if (!I.isSecret() && I.Code != Op::Declassify) {
       Result = evaluatePublic(I.Code, Args[0], Args[1], Args[2]);
       return Error::success();
     }
@@ -167,7 +167,7 @@ private:
       return make_error<MaskError>(I.Loc, "'" + nameOf(I.Code) +
                                               "' on a secret has no gate");
     Word Wire = Out.finish(C.Origin);
-    Result = I.Secret ? Wire : Word();
+    Result = I.isSecret() ? Wire : Word();
     return Error::success();
   }
 
@@ -227,7 +227,7 @@ private:
     top().Block = E.To;
     top().Next = 0;
     for (auto [K, Param] : enumerate(block().Params)) {
-      if (function()[Param].Secret) {
+      if (function()[Param].isSecret()) {
         C.Origin = idOf(Param);
         Out.copyOf(Args[K], Site + K);
         Args[K] = Out.finish(C.Origin);
@@ -258,7 +258,7 @@ private:
 
   void assume(ValueId Test, unsigned EdgeIndex) {
     Op Code = function()[Test].Code;
-    if (EdgeIndex == 1 || (Code >= Op::Eq && Code <= Op::SLt))
+    if (EdgeIndex == 1 || isComparison(Code))
       top().Values[Test] = Word::known(1 - EdgeIndex);
     follow(EdgeIndex);
   }

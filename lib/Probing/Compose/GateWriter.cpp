@@ -73,7 +73,7 @@ void GateWriter::addBitwise(const Inst &I, const Word *Args, uint32_t Site) {
   unsigned First = Args[0].What != Word::Secret;
   Word A = Args[First], B = Args[1 - First];
   if (B.What == Word::Secret) {
-    bool Pini = gadgetOf(I) == AndGadget::Pini;
+    bool Pini = I.By == GadgetKind::Pini;
     ++(I.Code == Op::Xor ? Counts.Xors : Counts.Products);
     C.add(I.Code == Op::Xor ? Gate::Xor
           : Pini            ? Gate::PiniProduct

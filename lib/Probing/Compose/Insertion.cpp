@@ -10,14 +10,14 @@ using namespace maskpass::probing;
 ValueId Insertion::create(Op Code, ValueId Of, LocId Loc) {
   Inst &I = F.Values.emplace_back();
   I.Code = Code;
-  I.Secret = true;
+  I.Domain = SharingDomain::Boolean;
   I.Args = {Of};
   I.Loc = Loc;
   return F.Values.size() - 1;
 }
 
 ValueId Insertion::sharedCopy(ValueId V, LocId Loc) {
-  assert(F[V].Secret && !F[V].isLeaf());
+  assert(F[V].isSecret() && !F[V].isLeaf());
   if (!After.contains(V))
     After[V] = create(Op::Refresh, V, Loc);
   return After[V];
@@ -25,7 +25,7 @@ ValueId Insertion::sharedCopy(ValueId V, LocId Loc) {
 
 void Insertion::refreshArgument(ValueId User, unsigned Argument) {
   ValueId V = F[User].Args[Argument];
-  if (!F[V].Secret)
+  if (!F[V].isSecret())
     Before[User].push_back(V = create(Op::Share, V, F[User].Loc));
   Before[User].push_back(V = create(Op::Refresh, V, F[User].Loc));
   F[User].Args[Argument] = V;

@@ -108,8 +108,8 @@ private:
     F.Blocks[Before].Edges = {{Loop, {Base, B.constant(S.Pieces)}}};
 
     B.Current = Loop;
-    ValueId Address = B.addParam(Loop, false, 0, F[Base].Wide);
-    ValueId Left = B.addParam(Loop, false);
+    ValueId Address = B.addParam(Loop, SharingDomain::Public, 0, F[Base].Wide);
+    ValueId Left = B.addParam(Loop, SharingDomain::Public);
     refresh(Address, Stride, S.Offset, S.Mem);
     Address = B.withConstant(Op::Add, Address, S.Mem.Bytes);
     Left = B.withConstant(Op::Sub, Left, 1);

@@ -62,7 +62,7 @@ Word probing::evaluatePublic(Op Code, Word A, Word B, Word C) {
   default:
     break;
   }
-  if (Code < Op::Xor || Code > Op::Select)
+  if (!isWordOperation(Code))
     return {};
   if (A.What == Word::Known && B.What == Word::Known)
     return Word::known(evaluate(Code, A.Bits, B.Bits));

@@ -13,9 +13,6 @@ namespace maskpass {
 
 /// An access of the source to a secret buffer or to public memory.
 struct Touch {
-  /// Stands for a Touch in the code: (Base, Offset), and its number as Imm. The
-  /// source level has no gadgets, and no pass moves or drops one.
-  static constexpr Op Marker = Op::Gadget;
   static constexpr int PublicMemory = -1;
   static constexpr int64_t Unbounded = INT32_MAX;
 
@@ -34,7 +31,7 @@ struct Touch {
 };
 
 struct AccessTrace {
-  /// One function, with the parameters of the entry and with markers.
+  /// One function, with the parameters of the entry and with Op::Touch.
   Program Code;
   std::vector<Touch> Touches;
   /// For each of Code.Symbols. Null for a secret global, which goes by name.

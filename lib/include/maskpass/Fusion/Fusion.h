@@ -35,12 +35,8 @@ struct FusionOptions {
   bool Fuse = true;
 };
 
-/// Whether V is computed share by share.
-bool isSharewise(const Function &F, ValueId V);
 /// Whether I is a shift or NOT of a secret that Thumb-2 folds into its user.
 bool isFree(const Function &F, const Inst &I);
-/// The gadget that computes V, if one does.
-std::optional<GadgetKind> gadgetFor(const Function &F, ValueId V);
 
 /// For each bit of a result, the bit of the operand that it copies, or -1.
 using BitMove = std::array<int, 32>;

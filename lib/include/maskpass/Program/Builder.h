@@ -28,12 +28,6 @@ struct BitSource {
 };
 using BitSources = std::array<BitSource, 32>;
 
-inline bool isCommutative(Op Code) {
-  return Code == Op::Xor || Code == Op::And || Code == Op::Or ||
-         Code == Op::Add || Code == Op::Carry || Code == Op::Mul ||
-         Code == Op::MulHigh || Code == Op::Eq || Code == Op::Ne;
-}
-
 class Builder {
 public:
   /// F may already hold code.
@@ -47,7 +41,7 @@ public:
   LocId Loc = 0;
 
   BlockId addBlock(unsigned Depth = 0, double Weight = 1);
-  ValueId addParam(BlockId To, bool Secret, uint32_t KnownZero = 0,
+  ValueId addParam(BlockId To, SharingDomain Domain, uint32_t KnownZero = 0,
                    bool Wide = false);
 
   /// Appends I exactly as it is, apart from its location.
@@ -84,7 +78,7 @@ public:
   void store(ValueId Value, ValueId Address, ValueId Stride, uint32_t Offset,
              Access Mem);
 
-  bool isSecret(ValueId V) const { return F[V].Secret; }
+  bool isSecret(ValueId V) const { return F[V].isSecret(); }
   BitSources sources(ValueId V);
   /// Bits of the value that are zero. Its shares may still have them set.
   uint32_t knownZero(ValueId V);

@@ -6,12 +6,15 @@
 ///
 ///   source  any operation may have secret operands, except where noted
 ///   legal   secrets meet only Xor, Not, And, shifts by a public amount,
-///           ByteSwap, Select on a public test, Field, Share, Refresh,
-///           Declassify, Load, Store and edges
-///   shared  no value is Secret: each share is a word with an Exposure
+///           ByteSwap, Select on a public test, Share, the gadgets, Load, Store
+///           and edges
+///   shared  no value is secret: each share is a word with an Exposure
 #ifndef MASKPASS_PROGRAM_PROGRAM_H
 #define MASKPASS_PROGRAM_PROGRAM_H
 
+#include "maskpass/Program/Composition.h"
+#include "maskpass/Program/Exposure.h"
+#include "maskpass/Program/Op.h"
 #include "maskpass/Program/Signature.h"
 #include "maskpass/Support/MaskError.h"
 #include "maskpass/Support/Settings.h"
@@ -27,77 +30,17 @@ using ValueId = uint32_t;
 using BlockId = uint32_t;
 constexpr ValueId NoValue = ~0u;
 
-enum class Op : uint8_t {
-  // Leaves. They stand in no block and are available everywhere.
-  Const,      ///< Imm.
-  SlotAddr,   ///< Address of Function::Slots[Imm].
-  SymbolAddr, ///< Address of Program::Symbols[Imm].
-  TableAddr,  ///< Address of Program::Tables[Imm].
+enum class Level : uint8_t { Source, Legal, Shared };
 
-  Param, ///< Of a block; the first block's are the function's.
-
-  Xor,
-  And, ///< With two secret operands, a gadget; Imm is then its AndGadget.
-  Or,
-  Not,
-  // The amount is public and below 32.
-  Shl,
-  LShr,
-  AShr,
-  RotR,
-  ByteSwap,
-
-  Add,
-  Sub,
-  Carry, ///< The carry out of A + B, as 0 or 1.
-  Mul,
-  MulHigh, ///< The upper word of the unsigned product.
-  UDiv,    ///< Public only.
-  SDiv,    ///< Public only.
-  // Comparisons give 0 or 1.
-  Eq,
-  Ne,
-  ULt,
-  SLt,
-  Select, ///< (Test, IfOne, IfZero); Test is 0 or 1.
-
-  /// Program::Tables[Imm].Entries[A] for a secret A. The table has 2^k entries,
-  /// k <= 8, and A is below that.
-  Lookup,
-  /// A gadget for one of Program::FieldOperations, on one or two secrets. Imm
-  /// is its number, shifted, with an AndGadget below.
-  Field,
-
-  Share,      ///< The public A as the secret (A, 0, ..., 0).
-  Refresh,    ///< A under fresh masks, on all 32 bits. Never merged.
-  Declassify, ///< Refreshes, then recombines.
-
-  /// (Address) for a public word, (Address, Stride) for a secret one. Reads
-  /// Access::Bytes at Address + Imm and zero-extends. Addresses are public.
-  Load,
-  /// (Value, Address), or (Value, Address, Stride) to write every share. Value
-  /// may be public even then: the other shares are set to zero.
-  Store,
-  /// Program::Functions[Imm] on public words. Yields its result, if any.
-  Call,
-  /// The plain function Program::Symbols[Imm] on public words; no result. It
-  /// touches no share, but may touch any public memory.
-  CallPlain,
-
-  // Only with Target::WideAddresses.
-  JoinAddress, ///< (Low, High).
-  LowWord,
-  HighWord,
-
-  // Only at the shared level.
-  Random, ///< A fresh random word.
-  /// The out-of-line gadget Imm on arrays of adjacent shares, given by their
-  /// addresses: the result, then the operands.
-  Gadget,
+/// How the shares of a value combine to give it.
+enum class SharingDomain : uint8_t {
+  Public,  ///< It has no shares.
+  Boolean, ///< By XOR.
 };
 
-/// How a secret And is computed. A scheme may name another: see byGadget().
-enum class AndGadget : uint32_t { Isw, Pini };
+inline SharingDomain booleanIf(bool Secret) {
+  return Secret ? SharingDomain::Boolean : SharingDomain::Public;
+}
 
 struct Access {
   /// Accesses to different regions never overlap. 0 is all public memory
@@ -113,57 +56,53 @@ struct Access {
   bool Constant = false;
 };
 
-/// What a word of the shared level may reveal.
-struct Exposure {
-  enum Kind : uint8_t {
-    Public,
-    /// A function of share Index of any secrets.
-    Share,
-    /// The same, for the index of this pass of a share loop. A share loop is
-    /// one block, and no such value outlives the pass.
-    LoopShare,
-    /// Inside gadget number Gadget, where Index names the wire.
-    Wire,
-    /// A random word as it was drawn, for gadget number Gadget.
-    Random,
-  };
-  Kind What = Public;
-  uint16_t Index = 0;
-  uint32_t Gadget = 0;
-};
-
 struct Inst {
   Op Code = Op::Const;
-  bool Secret = false;
+  SharingDomain Domain = SharingDomain::Public;
   /// A 64-bit address. It meets only Add (as the first operand; the second is
   /// a signed word), Select, LowWord, HighWord, memory, calls and edges.
   bool Wide = false;
+  /// The gadget of a product, a Field or a Gadget.
+  GadgetKind By = GadgetKind::Isw;
+  /// For a Gadget: see GadgetCall.
+  bool Accumulates = false;
+  /// For a RotR: the back end gives it an instruction, and does not fold it.
+  bool Held = false;
+  /// In a fused block: it is the first of a run of public work, of a loop over
+  /// the shares, or of a gadget.
+  bool StartsGroup = false;
+  /// The one number that Op documents: a constant, an offset or an index.
   uint32_t Imm = 0;
   llvm::SmallVector<ValueId, 3> Args;
   Access Mem;
   Exposure Shows;
+  /// At the legal level, in a block with Toffoli gates.
+  std::optional<Age> When;
   /// For a Param: bits of the value that are always zero. Its shares may still
   /// have them set.
   uint32_t KnownZero = 0;
   LocId Loc = 0;
 
-  bool isLeaf() const { return Code <= Op::TableAddr; }
+  bool isSecret() const { return Domain != SharingDomain::Public; }
+  bool isLeaf() const { return maskpass::isLeaf(Code); }
+  GadgetCall call() const { return {By, Accumulates}; }
   /// Whether it must run even if its result is unused.
   bool hasEffect() const;
   /// Whether equal operands always give the same result.
   bool isPure() const;
 };
 
-/// Of a product, or of an Op::Field.
-inline AndGadget gadgetOf(const Inst &I) { return AndGadget(I.Imm & 0xff); }
-inline void setGadget(Inst &I, AndGadget Which) {
-  I.Imm = (I.Code == Op::Field ? I.Imm & ~0xffu : 0) | uint32_t(Which);
-}
-
 struct Edge {
   BlockId To = 0;
   /// One for each parameter of To, secret exactly where that is.
   llvm::SmallVector<ValueId, 4> Args;
+};
+
+/// How a block of the legal level will treat the shares.
+enum class BlockForm : uint8_t {
+  Unfused,  ///< Not decided yet.
+  Unrolled, ///< Each share is a word, and the gadgets are in line.
+  Rolled,   ///< Loops over arrays of shares, and calls of gadgets.
 };
 
 struct Block {
@@ -180,6 +119,7 @@ struct Block {
   /// Loop depth, and an estimate of runs per call of the function.
   unsigned Depth = 0;
   double Weight = 1;
+  BlockForm Form = BlockForm::Unfused;
 };
 
 /// Stack memory, aligned to 8.
@@ -213,8 +153,6 @@ struct Table {
 /// The same operation in GF(2^Bits) on each of the lowest Lanes nibbles or
 /// bytes of a word. Other bits are ignored, and are zero in the result.
 struct FieldOperation {
-  static constexpr unsigned NumberShift = 8;
-
   unsigned Bits = 0, Modulus = 0, Lanes = 0;
   /// A function of degree two that is zero at zero; empty for the product.
   std::vector<uint32_t> Quadratic;
@@ -247,6 +185,8 @@ struct Location {
 
 /// One entry with all that it calls.
 struct Program {
+  /// The pass manager keeps this up to date.
+  Level At = Level::Source;
   Settings Options;
   Target Machine;
   Signature Interface;
@@ -257,16 +197,20 @@ struct Program {
   std::vector<FieldOperation> FieldOperations;
   std::vector<Symbol> Symbols;
   std::vector<Location> Locations;
+  /// Empty until the gadgets are chosen and the refreshes placed.
+  std::optional<Composition> Composed;
   /// What the stages have to say under -Rpass-analysis=mask.
   std::vector<Note> Remarks;
 
   unsigned shares() const { return Options.shares(); }
 };
 
-/// The result of an operation from Xor to Select. Division by zero gives 0.
-uint32_t evaluate(Op Code, uint32_t A, uint32_t B = 0, uint32_t C = 0);
+/// The gadget that computes V, if one does.
+std::optional<GadgetKind> gadgetFor(const Function &F, ValueId V);
+/// Whether the legal V is computed share by share.
+bool isSharewise(const Function &F, ValueId V);
 
-llvm::StringRef nameOf(Op Code);
+llvm::StringRef nameOf(Level L);
 void print(const Program &P, llvm::raw_ostream &OS);
 
 /// How often each value is an operand, edge argument, test or result.

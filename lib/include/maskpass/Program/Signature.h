@@ -62,7 +62,8 @@ struct Parameter {
   /// for a global its index in Program::Symbols.
   unsigned Position = 0;
 
-  bool isPassed() const { return What <= Secret; }
+  bool isPassed() const { return What != SecretGlobal && What != SecretTarget; }
+  bool isSecret() const { return What != PublicValue && What != PublicPointer; }
   /// Whether the byte at Offset of a secret lies in a public field.
   bool isPublicAt(uint32_t Offset) const;
   /// The pointer field that starts at Offset, if any.

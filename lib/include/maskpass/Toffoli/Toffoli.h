@@ -18,19 +18,17 @@
 #define MASKPASS_TOFFOLI_TOFFOLI_H
 
 #include "maskpass/Gadgets/Aging.h"
-
-#include "llvm/ADT/DenseMap.h"
+#include "maskpass/Program/Program.h"
 
 namespace maskpass {
 
 struct ToffoliGates {
   /// In the code, not per call.
   unsigned Gates = 0, OtherProducts = 0;
-  /// Of every secret in a block that has gates.
-  llvm::DenseMap<ValueId, Age> Ages;
 };
 
-/// Turns products of the composed, legal F into GadgetKind::Toffoli.
+/// Turns products of the composed, legal F into Op::Toffoli, and sets
+/// Inst::When.
 ToffoliGates useToffoliGates(Program &P, Function &F);
 
 } // namespace maskpass
