@@ -50,6 +50,12 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 #ifndef MASK_ROTATE_SHARES
 #define MASK_ROTATE_SHARES 0
 #endif
+#ifndef MASK_RNG_PERIOD
+#define MASK_RNG_PERIOD 64
+#endif
+#ifndef MASK_CODE_BUDGET
+#define MASK_CODE_BUDGET "auto"
+#endif
 #ifndef MASK_CACHE
 #define MASK_CACHE ""
 #endif
@@ -60,7 +66,8 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
       "tables", MASK_TABLES, "rng", MASK_RNG, "rng-data", MASK_RNG_DATA_,      \
       "rng-status", MASK_RNG_STATUS_, "rng-ready", MASK_RNG_READY_, "fusion",  \
       MASK_FUSION, "fewer-randoms", MASK_FEWER_RANDOMS, "cache", MASK_CACHE,   \
-      "field", MASK_FIELD, "rotate-shares", MASK_ROTATE_SHARES
+      "field", MASK_FIELD, "rotate-shares", MASK_ROTATE_SHARES, "rng-period",  \
+      MASK_RNG_PERIOD, "code-budget", MASK_CODE_BUDGET
 
 /* On a typedef the mark would vanish. This attribute does nothing to
  * parameters, functions and globals, and clang refuses it anywhere else. */

@@ -39,10 +39,12 @@ Error choose(Enum &Field, ArrayRef<StringRef> Names, StringRef Key,
 }
 
 template <class Number>
-Error number(Number &Field, uint32_t Max, StringRef Key, StringRef Value) {
+Error number(Number &Field, uint32_t Max, StringRef Key, StringRef Value,
+             uint32_t Min = 0) {
   uint64_t Parsed = 0;
-  if (Value.getAsInteger(0, Parsed) || Parsed > Max)
-    return badValue(Key, Value, "a number from 0 to " + Twine(Max));
+  if (Value.getAsInteger(0, Parsed) || Parsed < Min || Parsed > Max)
+    return badValue(Key, Value,
+                    "a number from " + Twine(Min) + " to " + Twine(Max));
   Field = Number(Parsed);
   return Error::success();
 }
@@ -76,6 +78,14 @@ Error Settings::set(StringRef Key, StringRef Value) {
     return number(RngStatus, ~0u, Key, Value);
   if (Key == "rng-ready")
     return number(RngReady, ~0u, Key, Value);
+  if (Key == "rng-period")
+    return number(RngPeriod, MaxRngPeriod, Key, Value, 1);
+  if (Key == "code-budget") {
+    CodeBudget.reset();
+    return Value == "auto"
+               ? Error::success()
+               : number(CodeBudget.emplace(), MaxCodeBudget, Key, Value);
+  }
   if (Key == "fusion")
     return number(Fusion, 1, Key, Value);
   if (Key == "fewer-randoms")
@@ -101,6 +111,25 @@ Error Settings::parse(StringRef List) {
       return E;
   }
   return Error::success();
+}
+
+std::vector<std::pair<StringRef, std::string>> Settings::entries() const {
+  auto Hex = [](uint32_t Word) { return "0x" + utohexstr(Word, true); };
+  return {{"order", utostr(Order)},
+          {"model", nameOf(Leakage).str()},
+          {"scheme", nameOf(Masking).str()},
+          {"tables", nameOf(Tables).str()},
+          {"field", FieldNames[unsigned(Multiplier) - 1].str()},
+          {"rng", nameOf(Rng).str()},
+          {"rng-data", Hex(RngData)},
+          {"rng-status", Hex(RngStatus)},
+          {"rng-ready", Hex(RngReady)},
+          {"rng-period", utostr(RngPeriod)},
+          {"code-budget", CodeBudget ? utostr(*CodeBudget) : "auto"},
+          {"fusion", utostr(Fusion)},
+          {"fewer-randoms", utostr(FewerRandoms)},
+          {"rotate-shares", utostr(RotateShares)},
+          {"cache", CacheDir}};
 }
 
 } // namespace maskpass

@@ -7,7 +7,9 @@
 #include "llvm/Support/Error.h"
 
 #include <cstdint>
+#include <optional>
 #include <string>
+#include <vector>
 
 namespace maskpass {
 
@@ -35,7 +37,8 @@ llvm::StringRef nameOf(RngKind R);
 /// Each field has a key in Settings.cpp, which `opt` takes as a pass parameter
 /// and which mask.h fills in from a macro.
 struct Settings {
-  static constexpr unsigned MaxOrder = 127;
+  static constexpr unsigned MaxOrder = 127, MaxRngPeriod = 10000;
+  static constexpr uint32_t MaxCodeBudget = 1u << 24;
 
   unsigned Order = 1;
   Model Leakage = Model::Value;
@@ -46,6 +49,11 @@ struct Settings {
   FieldProduct Multiplier = FieldProduct::Auto;
   RngKind Rng = RngKind::Call;
   uint32_t RngData = 0, RngStatus = 0, RngReady = 0;
+  /// Cycles from one read of a polled generator until its next word is ready.
+  unsigned RngPeriod = 64;
+  /// Bytes up to which an entry is unrolled over the shares. Without it,
+  /// MaskingCosts::codeBudget() chooses.
+  std::optional<uint32_t> CodeBudget;
   /// Off gives every linear operation a share loop of its own, for comparison.
   bool Fusion = true;
   /// Prefer gadgets that draw fewer random words to faster ones.
@@ -63,9 +71,12 @@ struct Settings {
   llvm::Error set(llvm::StringRef Key, llvm::StringRef Value);
   /// Applies "key=value;key=value".
   llvm::Error parse(llvm::StringRef List);
+  /// Each key but print-after, with a value that set() takes. The model is
+  /// named even if it was not chosen.
+  std::vector<std::pair<llvm::StringRef, std::string>> entries() const;
 };
 
-/// What code is generated for.
+/// What code is generated for. coreOf() gives the description of its core.
 struct Target {
   /// ARMv7-M or ARMv8-M Mainline: we write the machine code ourselves.
   bool Thumb2 = false;

@@ -1,0 +1,1 @@
+maskpass_add_library(Target Costs.cpp DEPENDS MaskPassSupport)

@@ -1,0 +1,92 @@
+//===- Costs.cpp - What masked code will cost -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "maskpass/Target/Costs.h"
+#include "maskpass/Target/Cores.h"
+
+#include <algorithm>
+
+using namespace maskpass;
+
+/// The operations for one pair of shares.
+constexpr unsigned IswPair = 6, PiniPair = 10;
+/// The read of a word that is ready, with the test before it.
+constexpr unsigned ReadyPollCycles = 6;
+
+MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
+    : Core(&coreOf(Machine)), Shares(Options.shares()), Rng(Options.Rng),
+      RngPeriod(Options.RngPeriod), Budget(Options.CodeBudget),
+      Separates(Options.Leakage == Model::Transition),
+      ForSize(Machine.ForSize) {}
+
+unsigned MaskingCosts::randomWordCycles() const {
+  if (Rng == RngKind::Polling)
+    return std::max(RngPeriod, ReadyPollCycles + 8) - 8;
+  return Rng == RngKind::Call ? 16 : Core->Cycles.Load;
+}
+
+double MaskingCosts::linearCycles() const {
+  return Shares * (inRegisters() ? 1 : 1.3);
+}
+
+double MaskingCosts::productCycles(bool Pini) const {
+  const unsigned Moves = inRegisters() ? 1 : 3;
+  const unsigned Separators = Separates && inRegisters() ? 4 : 0;
+  return Shares * (inRegisters() ? 1 : 5) +
+         pairs() * ((Pini ? PiniPair : IswPair) + Moves + Separators +
+                    randomWordCycles());
+}
+
+uint64_t MaskingCosts::piniExtraCycles() const {
+  return pairs() * (PiniPair - IswPair);
+}
+
+uint64_t MaskingCosts::refreshCycles(uint64_t Randoms) const {
+  return Randoms * (randomWordCycles() + (inRegisters() ? 2 : 6));
+}
+
+uint64_t MaskingCosts::placedRefreshCycles(uint64_t Randoms) const {
+  const unsigned Draw = Rng == RngKind::Polling
+                            ? std::max(RngPeriod, ReadyPollCycles)
+                        : Rng == RngKind::Call ? 12
+                                               : Core->Cycles.Load;
+  return Randoms * (Draw + 2);
+}
+
+uint64_t MaskingCosts::roundTripCycles() const {
+  return Shares * (Core->Cycles.Load + 1);
+}
+
+unsigned MaskingCosts::linearBytes() const {
+  return inLine() ? 5 * Shares : 10;
+}
+
+unsigned MaskingCosts::productBytes() const {
+  return inLine() ? 12 * Shares * Shares : 40;
+}
+
+unsigned MaskingCosts::callBytes() const { return rolledBytes(8); }
+
+unsigned MaskingCosts::extraDrawInstructions() const {
+  return Rng == RngKind::Fast ? 0 : 3;
+}
+
+uint64_t MaskingCosts::rolledBytes(uint64_t Instructions) const {
+  return Instructions * Core->Code.InstructionBytes;
+}
+
+uint64_t MaskingCosts::unrolledBytes(uint64_t Instructions) const {
+  const uint64_t Bytes = rolledBytes(Instructions);
+  return Separates ? Bytes + Bytes / 4 : Bytes;
+}
+
+/// Unless the user says otherwise, a small cipher stays within 16 KiB. A large
+/// one may grow in proportion, but not towards the size of a chip's flash.
+uint64_t MaskingCosts::codeBudget(uint64_t RolledBytes) const {
+  constexpr uint64_t KiB = 1024;
+  const bool Small = RolledBytes <= 6 * KiB || Core == &UnknownCore;
+  const uint64_t Usual = ForSize ? 0
+                         : Small ? 15 * KiB
+                                 : std::min(4 * RolledBytes, 160 * KiB);
+  return std::max<uint64_t>(Budget.value_or(Usual), RolledBytes);
+}

@@ -1,0 +1,1 @@
+maskpass_add_unittest(Target TargetTest.cpp DEPENDS MaskPassTarget)
