@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Separate.h"
 
-#include "maskpass/Support/Core.h"
+#include "maskpass/Target/Cores.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -13,7 +13,7 @@ using namespace maskpass::thumb;
 
 namespace {
 
-constexpr const Core &Chip = CortexM4;
+constexpr const TargetInfo &Chip = CortexM4;
 constexpr RegSet ForeignScratch = 0xf | regBit(12) | regBit(LR);
 
 /// The last word in each register, and in each source that the core has once.

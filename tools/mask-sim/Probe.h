@@ -7,7 +7,7 @@
 #include "Machine.h"
 
 #include "maskpass/Binary/Semantics.h"
-#include "maskpass/Support/Core.h"
+#include "maskpass/Target/Cores.h"
 
 namespace maskpass::sim {
 

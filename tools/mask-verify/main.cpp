@@ -141,7 +141,7 @@ Expected<std::vector<Request>> compiled(const binary::Image &File) {
 }
 
 Error applyOptions(MutableArrayRef<Request> All) {
-  const Core *Processor = findCore(CoreName);
+  const TargetInfo *Processor = findCore(CoreName);
   if (!Processor)
     return invalid("unknown core '" + CoreName + "'");
   for (Request &Asked : All) {

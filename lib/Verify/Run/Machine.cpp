@@ -26,7 +26,7 @@ Machine::Machine(Trace &Graph, const Image &File, const Decoder &Thumb,
       Outside[Symbol.Address] = Symbol.Name;
   if (Graph.Asked.Leakage != Model::Transition)
     return;
-  const Core &Processor = *Graph.Asked.Processor;
+  const TargetInfo &Processor = *Graph.Asked.Processor;
   WatchesRegisters = Processor.has(LeakSource::Register);
   WatchesMemory = Processor.has(LeakSource::MemoryWord);
   for (unsigned Event = 0; Event < Driven.size(); ++Event)

@@ -11,11 +11,12 @@ namespace maskpass {
 /// It stands for every core with Thumb-2.
 inline constexpr TargetInfo CortexM4 = {
     "cortex-m4",
-    {/*Count=*/16, /*Allocatable=*/0x5fff},
+    {/*Count=*/16, /*Allocatable=*/0x5fff, /*Floats=*/32},
     // The AAPCS.
     {/*FirstArgument=*/0, /*Arguments=*/4, /*Result=*/0, /*StackPointer=*/13,
      /*FramePointer=*/7, /*ReturnAddress=*/14, /*Scratch=*/12,
-     /*CallerSaved=*/0x500f, /*CalleeSaved=*/0x0ff0, /*StackAlignment=*/8},
+     /*CallerSaved=*/0x500f, /*CalleeSaved=*/0x0ff0, /*StackAlignment=*/8,
+     /*FloatArguments=*/16, /*FloatCalleeSaved=*/0xffff0000},
     {/*Load=*/2, /*OverlappedLoad=*/1, /*Divide=*/12, /*Refill=*/2,
      /*TableBranch=*/2, /*FloatDivide=*/14, /*FloatMultiplyAdd=*/3,
      /*FloatMovePair=*/2},

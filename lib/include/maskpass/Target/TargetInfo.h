@@ -16,6 +16,8 @@ struct RegisterFile {
   unsigned Count;
   /// Those that may hold a value, unless a flag reserves them.
   uint32_t Allocatable;
+  /// Floating-point registers of one word. Masked code uses none.
+  unsigned Floats;
 };
 
 struct CallingConvention {
@@ -29,6 +31,9 @@ struct CallingConvention {
   uint32_t CallerSaved, CalleeSaved;
   /// In bytes, at a call.
   unsigned StackAlignment;
+  /// Of the floating-point registers; arguments start at the first.
+  uint8_t FloatArguments;
+  uint32_t FloatCalleeSaved;
 };
 
 /// In cycles, with memory that has no wait states. Any other instruction takes

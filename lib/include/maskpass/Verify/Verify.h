@@ -10,7 +10,7 @@
 #include "maskpass/Binary/Decoder.h"
 #include "maskpass/Binary/Image.h"
 #include "maskpass/Manifest/Manifest.h"
-#include "maskpass/Support/Core.h"
+#include "maskpass/Target/Cores.h"
 
 #include <map>
 #include <set>
@@ -117,7 +117,7 @@ struct Request {
   /// words.
   std::set<unsigned> Packed, RandomBuffers;
   Model Leakage = Model::Value;
-  const Core *Processor = &CortexM4;
+  const TargetInfo *Processor = &CortexM4;
   Arguments Fixed;
   /// For each run.
   uint64_t MaxInstructions = 50'000'000;
