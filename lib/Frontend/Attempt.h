@@ -6,8 +6,8 @@
 #ifndef MASKPASS_LIB_FRONTEND_ATTEMPT_H
 #define MASKPASS_LIB_FRONTEND_ATTEMPT_H
 
-#include "FieldMap.h"
-#include "ModuleFacts.h"
+#include "Memory/FieldMap.h"
+#include "Module/ModuleFacts.h"
 #include "maskpass/Frontend/Frontend.h"
 
 #include "llvm/ADT/BitVector.h"
@@ -43,18 +43,17 @@ struct Specialization {
   std::vector<Effect> Effects;
 };
 
-class Memory;
-class Workspace;
 struct Pointer;
+struct Workbench;
 
 /// Is told of each access as the source makes it, whatever the cache does.
 class AccessObserver {
 public:
   virtual ~AccessObserver() = default;
-  virtual void access(Memory &Mem, Workspace &W, const Pointer &At,
-                      unsigned Bytes, bool Writes) = 0;
+  virtual void access(const Workbench &On, const Pointer &At, unsigned Bytes,
+                      bool Writes) = 0;
   /// Code that we cannot see gets the pointer.
-  virtual void escape(Memory &Mem, Workspace &W, const Pointer &To) = 0;
+  virtual void escape(const Workbench &On, const Pointer &To) = 0;
 };
 
 class Attempt {

@@ -1,11 +1,13 @@
 //===- Frontend.cpp - Evaluates an entry until a plan works ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Evaluator.h"
+#include "Evaluator/Evaluator.h"
 #include "Extents.h"
 #include "Tracing.h"
 
 #include "llvm/ADT/StringExtras.h"
+
+#include <set>
 
 using namespace llvm;
 
@@ -13,7 +15,7 @@ namespace maskpass {
 namespace {
 
 /// Picks the helper whose copies waste the most code. Returns whether any does.
-bool outlineOneMore(const Evaluator &Done, const Attempt &Try, Plan &Strategy) {
+bool outlineOneMore(const Tally &Done, const Attempt &Try, Plan &Strategy) {
   const bool Small = Try.Out.Code.Machine.ForSize;
   const double Acceptable = Small ? 0 : 16000, WorthACall = Small ? 300 : 900;
   const double Total = Done.CodeBytes + Try.OutlinedBytes;
@@ -122,15 +124,14 @@ Error Frontend::evaluate(const Entry &E, Plan &Strategy,
       return make_error<MaskError>(
           0, "only little-endian targets of 32 or 64 bits can be masked");
     Try.Observer = Observer;
-    Evaluator Run(Try);
-    Run.runEntry();
+    const Tally Done = evaluateEntry(Try);
     if (Try.Restart)
       continue;
     if (!Try.Failure) {
       if (specializeMore(Try, Strategy))
         continue;
       if (MayOutline && Strategy.Outlined.size() < MostOutlined &&
-          outlineOneMore(Run, Try, Strategy))
+          outlineOneMore(Done, Try, Strategy))
         continue;
       return Error::success();
     }

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Tracing.h"
-#include "Evaluator.h"
+#include "Evaluator/Evaluator.h"
 
 using namespace llvm;
 
@@ -27,8 +27,8 @@ std::optional<int> bufferOf(const Entry &E, const Object &O) {
   return std::nullopt;
 }
 
-Span offsetsOf(Memory &Mem, Workspace &W, const Pointer &At, unsigned Bytes) {
-  const Span Offsets = W.Ranges.of(At.Offset, Mem.Now.Known);
+Span offsetsOf(const Workbench &On, const Pointer &At, unsigned Bytes) {
+  const Span Offsets = On.W.Ranges.of(At.Offset, On.Cache.Now.Known);
   const ByteRange Field = At.Within.Sure;
   return Offsets.Step && Field.End != Enclosure::Anywhere.End
              ? Offsets.within(Field.Begin, int64_t(Field.End) - Bytes)
@@ -49,26 +49,26 @@ public:
   Tracer(const Entry &E, std::vector<Touch> &Touches)
       : E(E), Touches(Touches) {}
 
-  void access(Memory &Mem, Workspace &W, const Pointer &At, unsigned Bytes,
+  void access(const Workbench &On, const Pointer &At, unsigned Bytes,
               bool Writes) override {
     Touch T;
     T.Bytes = Bytes;
     T.Writes = Writes;
     if (Bytes)
-      note(Mem, W, At, T);
+      note(On, At, T);
   }
 
-  void escape(Memory &Mem, Workspace &W, const Pointer &To) override {
+  void escape(const Workbench &On, const Pointer &To) override {
     Touch T;
     T.Escapes = true;
-    note(Mem, W, To, T);
+    note(On, To, T);
   }
 
 private:
-  void note(Memory &Mem, Workspace &W, const Pointer &At, Touch T) {
+  void note(const Workbench &On, const Pointer &At, Touch T) {
     SmallVector<int, 2> Buffers;
     for (ObjectId Id : At.Targets) {
-      const Object &O = Mem.Objects[Id];
+      const Object &O = On.Objects[Id];
       if (O.What == Object::Public &&
           !is_contained(Buffers, Touch::PublicMemory))
         Buffers.push_back(Touch::PublicMemory);
@@ -80,13 +80,13 @@ private:
     T.IfAtBase = At.Targets.size() > 1;
     T.Anywhere = !At.Indices.empty();
     if (!T.Anywhere) {
-      const Span Offsets = offsetsOf(Mem, W, At, T.Bytes);
+      const Span Offsets = offsetsOf(On, At, T.Bytes);
       T.Least = std::max(Offsets.Min, T.Least);
       T.Most = std::min(Offsets.Max, T.Most);
     }
     for (int Buffer : Buffers) {
       T.Buffer = Buffer;
-      mark(W.B, Touches, T, At.Base, At.Offset);
+      mark(On.B, Touches, T, At.Base, At.Offset);
     }
   }
 
@@ -122,21 +122,22 @@ AccessTrace coarseTrace(const Entry &E, const Program &Done) {
 
 } // namespace
 
-void BoundsChecker::access(Memory &Mem, Workspace &W, const Pointer &At,
+void BoundsChecker::access(const Workbench &On, const Pointer &At,
                            unsigned Bytes, bool) {
-  Builder &B = W.B;
+  Builder &B = On.B;
   for (ObjectId Id : At.Targets) {
-    const std::optional<int> Buffer = bufferOf(E, Mem.Objects[Id]);
+    const std::optional<int> Buffer = bufferOf(E, On.Objects[Id]);
     if (!Buffer || !Bytes)
       continue;
     const int64_t Last = int64_t(Limits.Parameters[*Buffer].Bytes) - Bytes;
-    const Span Offsets = offsetsOf(Mem, W, At, Bytes);
+    const Span Offsets = offsetsOf(On, At, Bytes);
     if (Offsets.Min >= 0 && Offsets.Max <= Last)
       continue;
     ValueId Fits =
         B.withConstant(Op::ULt, At.Offset, std::max<int64_t>(Last + 1, 0));
     if (At.Targets.size() > 1)
-      Fits = B.bitOr(Fits, B.withConstant(Op::Xor, Mem.isAt(At, Id), 1));
+      Fits =
+          B.bitOr(Fits, B.withConstant(Op::Xor, On.Pointers.isAt(At, Id), 1));
     trapUnless(B, Fits);
   }
 }
@@ -151,7 +152,7 @@ AccessTrace traceAccesses(ModuleFacts &Facts, const Entry &E, Plan Strategy,
     Tracer Observer(E, Out.Touches);
     Attempt Try(Facts, E, Strategy, Marked);
     Try.Observer = &Observer;
-    Evaluator(Try).runEntry();
+    evaluateEntry(Try);
     if (Try.Restart)
       continue;
     if (Try.Failure)

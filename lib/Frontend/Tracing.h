@@ -13,9 +13,9 @@ public:
   BoundsChecker(const Entry &E, const Signature &Limits)
       : E(E), Limits(Limits) {}
 
-  void access(Memory &Mem, Workspace &W, const Pointer &At, unsigned Bytes,
+  void access(const Workbench &On, const Pointer &At, unsigned Bytes,
               bool Writes) override;
-  void escape(Memory &, Workspace &, const Pointer &) override {}
+  void escape(const Workbench &, const Pointer &) override {}
 
 private:
   const Entry &E;

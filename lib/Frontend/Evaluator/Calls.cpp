@@ -1,0 +1,112 @@
+//===- Calls.cpp - What becomes of a call ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Calls.h"
+#include "Evaluator/ControlFlow.h"
+
+using namespace llvm;
+
+namespace maskpass {
+
+std::optional<Datum> Calls::call(const CallInst &I) {
+  if (const auto *Builtin = dyn_cast<IntrinsicInst>(&I))
+    return Builtins.intrinsic(*Builtin);
+  if (I.isInlineAsm())
+    return Plain.callAssembly(I);
+  return callThrough(I, Pointers[Stack.pointerOf(I.getCalledOperand())]);
+}
+
+std::optional<Datum> Calls::callThrough(const CallInst &I, const Pointer &P) {
+  auto FunctionAt = [&](ObjectId Id) {
+    return dyn_cast_or_null<llvm::Function>(Objects[Id].Global);
+  };
+  if (P.Targets.empty() || !all_of(P.Targets, FunctionAt))
+    return Plain.runPlain(
+        I, "a secret is passed through a function pointer that is "
+           "not constant; call the function by its name");
+  llvm::Function &Callee = *FunctionAt(P.Targets[0]);
+  if (P.Targets.size() == 1)
+    return callFunction(I, Callee);
+  Pointer Others = P;
+  Others.Targets.erase(Others.Targets.begin());
+  return Branches.fork(
+      Pointers.isAt(P, P.Targets[0]), [&] { return callFunction(I, Callee); },
+      [&] { return callThrough(I, Others); });
+}
+
+std::optional<Datum> Calls::callFunction(const CallInst &I,
+                                         llvm::Function &Callee) {
+  if (std::optional<Datum> Result = Builtins.callLibrary(I, Callee))
+    return Result;
+  const std::string Name = quoted(Callee.getName());
+  if (Callee.isVarArg())
+    return Plain.runPlain(
+        I, "a secret is passed to the variadic function " + Name +
+               "; pass mask_declassify(...) or use fixed parameters");
+  if (Callee.isDeclaration())
+    return Plain.runPlain(
+        I, "a secret is passed to " + Name +
+               ", which is not defined in this file; define it here, "
+               "or give both files to mask-cc or maskpass_protect, "
+               "which link their IR and then mask it");
+  if (Callee.isInterposable() && &Callee != Try.Source.Source)
+    return Plain.runPlain(I,
+                          "a secret is passed to the weak function " + Name +
+                              ", which the linker may replace; make it static");
+  if (I.getFunctionType() != Callee.getFunctionType())
+    return Plain.runPlain(I, "this call does not match the definition of " +
+                                 Name + "; give it a prototype");
+  constexpr size_t DeepestCall = 200;
+  if (is_contained(Try.CallStack, &Callee) ||
+      Try.CallStack.size() > DeepestCall)
+    return Plain.runPlain(I, "recursion on secrets in " + Name +
+                                 " cannot be masked; write it as a loop");
+  if (Try.Facts.bodyOf(Callee).Irreducible)
+    return Plain.runPlain(
+        I, Name + " jumps into the middle of a loop, which cannot "
+                  "be masked; enter each loop at its start");
+
+  SmallVector<Datum> Args;
+  for (const Value *Arg : I.args())
+    Args.push_back(Stack.valueOf(Arg));
+  if (Try.Strategy.Outlined.count(&Callee))
+    if (std::optional<Datum> Result = Outlines.callOutlined(I, Callee, Args))
+      return Result;
+  return callInline(I, Callee, Args);
+}
+
+std::optional<Datum> Calls::callInline(const CallInst &I,
+                                       llvm::Function &Callee,
+                                       ArrayRef<Datum> Given) {
+  SmallVector<Datum> Args(Given);
+  SmallVector<ObjectId> Copies;
+  InlinedCall Record = {&Callee, W.F.Values.size(), 0, -Totals.Repeated, {}};
+  for (auto [Index, Arg] : enumerate(Args)) {
+    if (Type *T = I.getParamByValType(Index)) {
+      const uint32_t Size = DL.getTypeAllocSize(T);
+      const Datum Copy = Pointers.intern(
+          Pointers.to(Copies.emplace_back(Cache.addLocal(Size))));
+      Addresses.store(Copy[0].Ptr,
+                      Addresses.load(Pointers.pointerIn(Arg), Size, {}), Size,
+                      {});
+      Arg = Copy;
+    }
+    std::optional<uint64_t> Digest = 0;
+    for (Word Part : Arg) {
+      const auto C =
+          W.F.constant(Part.Ptr ? Pointers[Part.Ptr].Offset : Part.V);
+      Digest = Digest && C ? std::optional(*Digest << 32 | *C) : std::nullopt;
+    }
+    Record.Constants.push_back(Digest);
+  }
+  std::optional<Datum> Result = Flow.runFunction(Callee, Args, &I);
+  for (ObjectId Copy : Copies)
+    Cache.release(Copy);
+  Record.CodeBytes = W.costSince(Record.FirstValue).CodeBytes;
+  Record.Work += Totals.Repeated + Record.CodeBytes;
+  if (Record.CodeBytes > 0)
+    Totals.Inlined.push_back(std::move(Record));
+  return Result;
+}
+
+} // namespace maskpass

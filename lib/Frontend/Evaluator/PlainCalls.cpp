@@ -1,0 +1,89 @@
+//===- PlainCalls.cpp - Public work that is left to LLVM ------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file The instruction moves into a thunk, whose operands and result lie in a
+/// block of the frame:
+///
+///   y = x * 0.5f   -->   store x, block; call thunk(block); y = load block
+
+#include "PlainCalls.h"
+
+#include "llvm/IR/InlineAsm.h"
+#include "llvm/IR/IntrinsicInst.h"
+
+using namespace llvm;
+
+namespace maskpass {
+
+Datum PlainCalls::runPlain(const Instruction &I, const Twine &Refusal) {
+  Datum Operands;
+  for (const Value *Operand : I.operand_values()) {
+    if (isa<MetadataAsValue, InlineAsm>(Operand) ||
+        Operand->getType()->isLabelTy())
+      continue;
+    const Datum Value = Stack.valueOf(Operand);
+    for (Word Part : Value) {
+      if (B.isSecret(Part.V))
+        W.failOn(Part.V, Refusal);
+      if (Part.Ptr)
+        Mem.Typed.noteRead(Pointers[Part.Ptr]);
+      if (Part.Ptr || isa<CallInst>(I))
+        Cache.escape(Part, "reaches unmasked code: " + Refusal);
+    }
+    if (!ModuleFacts::isPassedToThunk(*Operand))
+      continue;
+    append_range(Operands, Value);
+    Operands.resize(alignTo(Operands.size(), ModuleFacts::ThunkAlign / 4),
+                    {W.Zero});
+  }
+  if (const auto *Call = dyn_cast<CallInst>(&I); Call && Call->canReturnTwice())
+    W.fail("masked code cannot call setjmp or its like; call it outside the "
+           "entry");
+  if (Branches.Predicate != NoValue && I.mayHaveSideEffects())
+    W.failOn(Branches.Predicate,
+             "a call of unmasked code depends on a branch on a "
+             "secret; move it out, or test mask_declassify(...)");
+  const unsigned ResultBytes =
+      I.getType()->isVoidTy() ? 0 : bytesOf(I.getType());
+  if (Try.stopped())
+    return Datum(divideCeil(ResultBytes, 4), {W.Zero});
+
+  // Plain code may call another entry, which may use the secret globals.
+  if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
+    for (const auto &[Global, Mark] : Try.Facts.Found.Globals)
+      Cache.giveUp(Objects.objectOf(*Global));
+  const ObjectId Block =
+      Cache.addLocal(std::max<size_t>({4 * Operands.size(), ResultBytes, 4}));
+  const Pointer Start = Pointers.to(Block);
+  const PointerId Address = Pointers.intern(Start)[0].Ptr;
+  Cache.escape(Start, "");
+  Mem.Accesses.store(Address, Operands, 4 * Operands.size(), {4});
+  Inst Call;
+  Call.Code = Op::CallPlain;
+  Call.Imm = Try.symbolOf(Try.Facts.thunkOf(I, *Try.Source.Source));
+  Call.Args = {Start.Base};
+  B.append(std::move(Call));
+  Datum Result = Mem.Accesses.load(Address, ResultBytes, {4});
+  Cache.release(Block);
+  if (I.getType()->isIntegerTy())
+    Result.back().V = B.mask(Result.back().V, widthsOf(I.getType()).back());
+  if (!I.getType()->isPointerTy())
+    return Result;
+  return Pointers.intern(
+      Pointers.plain(W.P.Machine.WideAddresses
+                         ? B.make(Op::JoinAddress, {Result[0].V, Result[1].V})
+                         : Result[0].V));
+}
+
+/// Empty assembly is how C hides a value or a wipe from the optimiser.
+Datum PlainCalls::callAssembly(const CallInst &I) {
+  const auto &Code = cast<InlineAsm>(*I.getCalledOperand());
+  const bool Empty = StringRef(Code.getAsmString()).trim().empty();
+  if (Empty && I.getType()->isVoidTy())
+    return {};
+  if (Empty && I.arg_size() == 1 &&
+      I.getArgOperand(0)->getType() == I.getType())
+    return Stack.valueOf(I.getArgOperand(0));
+  return runPlain(I, "inline assembly cannot be masked; write it in C");
+}
+
+} // namespace maskpass

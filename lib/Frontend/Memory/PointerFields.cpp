@@ -1,0 +1,212 @@
+//===- PointerFields.cpp - Pointers that lie in secret memory -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file An ordinary pointer field is public, and so is its target. Share i of
+/// a MASK_SECRET_POINTER points at share i of its target:
+///
+///   context, share 0:  [ ... | 0x100 ] --> 0x100  key, share 0
+///            share 1:  [ ... | 0x120 ] --> 0x120  key, share 1
+///
+/// so a load gives the base 0x100 and the stride 0x20. All that one declaration
+/// leads to is one floating object: it has no address of its own, is never
+/// cached, and may lie anywhere in any other secret.
+
+#include "Memory/Fields.h"
+
+using namespace llvm;
+
+namespace maskpass {
+
+void Fields::addTargets() {
+  for (const MemberMark &Member : Try.Facts.Found.Types->Members) {
+    if (!Member.IsSecretPointer)
+      continue;
+    Object O;
+    O.What = Object::Secret;
+    O.IsFloating = true;
+    O.Name = "*" + Member.Path;
+    O.Key = &Member;
+    O.Declared = Member.Type->innermost().Element;
+    O.Mark = Try.locate(Member.Site);
+    Try.MarkNames[O.Mark] = O.Name;
+    Cache.contents(TargetOf[&Member] = Objects.add(std::move(O)));
+  }
+}
+
+bool Fields::hasLinks(const Pointer &P) const {
+  return any_of(secretsOf(P),
+                [&](ObjectId Id) { return !Objects[Id].Map->isPlain(); });
+}
+
+std::string Fields::nameOf(ObjectId Id, const Link &Field) const {
+  const Object &O = Objects[Id];
+  if (Field.Path.empty())
+    return "a pointer in " + quoted(O.Name);
+  return "'" + StringRef(O.Name).ltrim('*').str() +
+         (O.Size == Object::Unbounded ? "->" : ".") + Field.Path + "'";
+}
+
+/// The MASK_SECRET_POINTER at P, if that is what lies at every place that P
+/// can point to.
+const Link *Fields::linkAt(const Pointer &P) {
+  const unsigned Bytes = DL.getPointerSize();
+  const Link *Found = nullptr;
+  for (ObjectId Id : P.Targets) {
+    const Object &O = Objects[Id];
+    if (O.What != Object::Secret)
+      return nullptr;
+    const Span Starts = Places.offsetsOf(P, Id, Bytes).within(0, Span::Limit);
+    const int64_t Last = std::min<int64_t>(
+        Starts.Max, std::max<int64_t>(Starts.first(), O.Map->knownEnd()) +
+                        Starts.Step * O.Map->endlessPeriod());
+    for (int64_t At = Starts.first(); At <= Last;
+         At += std::max<int64_t>(Starts.Step, 1)) {
+      const Link *Field = O.Map->linkAt(At);
+      if (!Field || !Field->ToSecret ||
+          (Found && Found->ToSecret != Field->ToSecret))
+        return nullptr;
+      Found = Field;
+    }
+  }
+  return Found;
+}
+
+Datum Fields::loadSecretPointer(const Pointer &P, const Link &Field,
+                                Manner How) {
+  auto Address = [&](const Datum &Words) {
+    return Words.size() == 1
+               ? Words[0].V
+               : B.make(Op::JoinAddress, {Words[0].V, Words[1].V});
+  };
+  const Datum First = Accesses.loadInShare(P, 0, How);
+  Pointer Target;
+  Target.Targets = {TargetOf.lookup(Field.ToSecret)};
+  Target.Base = Address(First);
+  Target.Offset = W.Zero;
+  Target.Stride =
+      W.P.shares() == 1
+          ? P.Stride
+          : B.make(Op::Sub, {Accesses.loadInShare(P, 1, How)[0].V, First[0].V});
+  return Pointers.intern(std::move(Target));
+}
+
+void Fields::storeSecretPointer(const Pointer &P, const Link &Field,
+                                ArrayRef<Word> Value, Manner How) {
+  const Pointer Target = Pointers[Pointers.pointerIn(Datum(Value))];
+  if (!Target.Indices.empty() ||
+      secretsOf(Target).size() != Target.Targets.size())
+    return W.fail(nameOf(P.Targets[0], Field) +
+                  " is a MASK_SECRET_POINTER, so it can only be null or point "
+                  "into a MASK_SECRET parameter or global, or into what such "
+                  "a pointer leads to");
+  // The caller may pass a null pointer with any stride.
+  ValueId Bits = W.Zero;
+  for (Word Part : Pointers.intern(Target))
+    Bits = B.bitOr(Bits, Part.V);
+  const ValueId Stride = B.make(
+      Op::Select, {B.withConstant(Op::Ne, Bits, 0), Target.Stride, W.Zero});
+  for (unsigned Share = 0; Share < W.P.shares(); ++Share)
+    Accesses.storeInShare(P, Share,
+                          Pointers.intern(Pointers.moved(
+                              Target, B.withConstant(Op::Mul, Stride, Share))),
+                          How);
+}
+
+/// Calls Plain on each stretch of the Bytes at P, and Secret on each
+/// MASK_SECRET_POINTER between those. Both get the offset from P.
+static void walk(unsigned Bytes, unsigned PointerBytes,
+                 function_ref<const Link *(unsigned)> LinkAt,
+                 function_ref<void(unsigned, unsigned)> Plain,
+                 function_ref<void(unsigned, const Link &)> Secret) {
+  unsigned Done = 0;
+  for (unsigned At = 0; At + PointerBytes <= Bytes; At = std::max(At + 4, Done))
+    if (const Link *Field = LinkAt(At)) {
+      Plain(Done, At - Done);
+      Secret(At, *Field);
+      Done = At + PointerBytes;
+    }
+  Plain(Done, Bytes - Done);
+}
+
+Datum Fields::load(PointerId From, unsigned Bytes, Manner How) {
+  const Pointer P = Pointers[From];
+  noteRead(P);
+  if (!hasLinks(P))
+    return Accesses.load(From, Bytes, How);
+  auto Moved = [&](unsigned By) { return Pointers.moved(P, B.constant(By)); };
+  Datum Value;
+  walk(
+      Bytes, DL.getPointerSize(),
+      [&](unsigned At) { return linkAt(Moved(At)); },
+      [&](unsigned At, unsigned Count) {
+        append_range(Value, Accesses.load(Pointers.intern(Moved(At))[0].Ptr,
+                                          Count, How));
+      },
+      [&](unsigned At, const Link &Field) {
+        append_range(Value, loadSecretPointer(Moved(At), Field, How));
+      });
+
+  for (ObjectId Id : secretsOf(P)) {
+    const FieldMap &Map = *Objects[Id].Map;
+    const Span Starts = Places.offsetsOf(P, Id, Bytes).within(0, Span::Limit);
+    for (unsigned At = 0; At < Bytes && Starts.first() <= Starts.Max; ++At) {
+      const Link *Field = Map.linkAt(Starts.first() + At);
+      if (!Field || Field->ToPublic || Field->ToSecret || Value[At / 4].Ptr ||
+          (Starts.Step && P.Within.Field == Enclosure::SecretField))
+        continue;
+      Try.noteOrigin(nameOf(Id, *Field), Field->Declaration);
+      W.Origins[Value[At / 4].V] = Try.LastOrigin;
+    }
+  }
+  return Value;
+}
+
+void Fields::store(PointerId To, const Datum &Value, unsigned Bytes,
+                   Manner How) {
+  const Pointer P = Pointers[To];
+  if (!hasLinks(P))
+    return Accesses.store(To, Value, Bytes, How);
+  const unsigned PointerBytes = DL.getPointerSize();
+  auto Moved = [&](unsigned By) { return Pointers.moved(P, B.constant(By)); };
+  walk(
+      Bytes, PointerBytes, [&](unsigned At) { return linkAt(Moved(At)); },
+      [&](unsigned At, unsigned Count) {
+        Accesses.store(Pointers.intern(Moved(At))[0].Ptr,
+                       Datum(ArrayRef(Value).drop_front(At / 4)), Count, How);
+      },
+      [&](unsigned At, const Link &Field) {
+        storeSecretPointer(Moved(At), Field,
+                           ArrayRef(Value).slice(At / 4, PointerBytes / 4),
+                           How);
+      });
+}
+
+Pointer Fields::withOrigin(Pointer P, ValueId Loaded) {
+  const ValueId Source = B.splitOffset(Loaded).first;
+  const Inst &I = W.F[Source];
+  if (const auto Known = W.Origins.find(Source); Known != W.Origins.end())
+    P.Origin = Known->second;
+  // It came through a local, byte by byte or across a loop: it may be any.
+  else if (!I.isLeaf() &&
+           !(I.Code == Op::Load && Objects[I.Mem.Region].What != Object::Local))
+    P.Origin = Try.LastOrigin;
+  return P;
+}
+
+void Fields::noteRead(const Pointer &P) {
+  if (!P.Origin)
+    return;
+  const auto &[Name, Declaration] = Try.Origins[P.Origin - 1];
+  const std::string Fix =
+      StringRef(Declaration).split(", ").first.empty()
+          ? "put it in a named struct, and declare it there with "
+            "MASK_SECRET_POINTER or MASK_PUBLIC_MEMBER"
+          : "add 'MASK_SECRET_POINTER(" + Declaration +
+                ");' if that is secret, or 'MASK_PUBLIC_MEMBER(" + Declaration +
+                ");' if it is public";
+  Try.warn(B.Loc, "what " + Name +
+                      " points to is read unmasked, since MASK_SECRET does "
+                      "not reach through a pointer; " +
+                      Fix);
+}
+
+} // namespace maskpass
