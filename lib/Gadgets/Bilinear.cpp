@@ -3,9 +3,15 @@
 /// \file A probe that is in no sum without randoms only adds to the shares that
 /// are allowed, and so does one on an input or on a single term. The other
 /// wires are grouped by their randoms. Gaussian elimination finds the choices
-/// of groups in which each takes part in a sum, and only those are tried.
+/// of groups in which each takes part in a sum, and only those are tried. For
+/// three probes on wires with the randoms
+///
+///   r,  s,  r ^ s    all three are in a sum, so their wires are tried;
+///   r,  s,  s        the first is in none, and two probes tell as much.
 
 #include "maskpass/Gadgets/Bilinear.h"
+
+#include "maskpass/Support/GF2.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -31,6 +37,7 @@ struct Sum {
   Sum operator^(const Sum &B) const {
     return {Terms ^ B.Terms, Randoms ^ B.Randoms, Outputs ^ B.Outputs};
   }
+  Sum &operator^=(const Sum &B) { return *this = *this ^ B; }
 };
 
 /// Of the operand of which these terms need more.
@@ -67,20 +74,23 @@ std::optional<std::vector<Sum>> sumsOf(const Gadget &G) {
   return Sums;
 }
 
-/// Adds to S those of Basis that take their lowest random out of it.
-Sum reduce(Sum S, ArrayRef<Sum> Basis) {
-  for (const Sum &B : Basis)
-    if (S.Randoms & B.Randoms & -B.Randoms)
-      S = S ^ B;
+/// Sums, by their randoms.
+using SumBasis = gf2::Echelon<uint32_t, gf2::Pivot::Lowest, Sum>;
+
+Sum reduce(Sum S, const SumBasis &Basis) {
+  uint32_t Randoms = S.Randoms;
+  Basis.reduce(Randoms, S);
   return S;
 }
 
-/// The output shares in echelon form.
-std::vector<Sum> outputBasis(const Gadget &G, ArrayRef<Sum> Sums) {
-  std::vector<Sum> Basis;
-  for (auto [Index, W] : enumerate(G.Outputs))
-    Basis.push_back(reduce(Sums[W] ^ Sum{0, 0, 1u << Index}, Basis));
-  return Basis;
+/// Puts the output shares but the last into Basis, and reduces the last.
+Sum reduceOutputs(const Gadget &G, ArrayRef<Sum> Sums, SumBasis &Basis) {
+  auto Output = [&](unsigned I) {
+    return Sums[G.Outputs[I]] ^ Sum{0, 0, 1u << I};
+  };
+  for (unsigned I = 0; I + 1 < G.Shares; ++I)
+    Basis.insert(Output(I).Randoms, Output(I));
+  return reduce(Output(G.Shares - 1), Basis);
 }
 
 class Enumeration {
@@ -114,11 +124,11 @@ private:
 Enumeration::Enumeration(const Gadget &G, unsigned Count,
                          function_ref<bool(ArrayRef<WireId>)> Found)
     : Shares(G.Shares), Count(Count), Found(Found), Sums(*sumsOf(G)) {
-  std::vector<Sum> Basis = outputBasis(G, Sums);
-  AllOutputs = Basis.back();
+  SumBasis Basis;
+  AllOutputs = reduceOutputs(G, Sums, Basis);
   // With all probes spent inside, none is left for an output.
   if (Count + 1 == Shares)
-    Basis.clear();
+    Basis.truncate(0);
   MapVector<uint32_t, SmallVector<WireId>> ByRandoms;
   for (auto [Id, W] : enumerate(G.Wires)) {
     if (W.Code == Wire::Input || W.Code == Wire::And ||
@@ -208,9 +218,10 @@ bool isBilinear(const Gadget &G) {
   const std::optional<std::vector<Sum>> Sums = sumsOf(G);
   if (!Sums)
     return false;
-  const std::vector<Sum> Basis = outputBasis(G, *Sums);
-  return all_of(drop_end(Basis), [](const Sum &S) { return S.Randoms; }) &&
-         !Basis.back().Randoms && Basis.back().Outputs == (1u << G.Shares) - 1;
+  SumBasis Basis;
+  const Sum All = reduceOutputs(G, *Sums, Basis);
+  return Basis.rank() + 1 == G.Shares && !All.Randoms &&
+         All.Outputs == (1u << G.Shares) - 1;
 }
 
 void forEachAttack(const Gadget &G, unsigned Count,

@@ -4,8 +4,15 @@
 /// of some probes is then given by their sums: each sum is either uniform or a
 /// constant. The probes need an input share if flipping it, somewhere, changes
 /// that for some sum. An attack is thus a plain question of satisfiability.
+/// For the probes
+///
+///   p = r ^ a0&b1,   q = (r ^ a0&b1) ^ a1&b0
+///
+/// p and q alone are uniform, and p ^ q is the constant a1&b0. So the two need
+/// a1 and b0, one share of each operand, and are no attack.
 
 #include "maskpass/Gadgets/Check.h"
+#include "OtherChecks.h"
 #include "Polynomial.h"
 #include "maskpass/Gadgets/Bilinear.h"
 #include "maskpass/Schemes/Scheme.h"
@@ -223,8 +230,8 @@ bool multipliesRandoms(const Gadget &G) {
     if (W.Code == Wire::And && Random[W.A] && Random[W.B])
       return true;
     Random.push_back(W.Code == Wire::Random ||
-                     (W.Code >= Wire::Not && Random[W.A]) ||
-                     (W.Code > Wire::Not && Random[W.B]));
+                     (W.arity() >= 1 && Random[W.A]) ||
+                     (W.arity() == 2 && Random[W.B]));
   }
   return false;
 }
@@ -280,7 +287,32 @@ void printAttack(raw_ostream &OS, const Gadget &G, const GadgetVerdict &V) {
 
 } // namespace
 
+bool allSmallSets(unsigned Count, unsigned Most,
+                  function_ref<bool(ArrayRef<unsigned>)> Test) {
+  SmallVector<unsigned> Set;
+  auto Extend = [&](auto &Self, unsigned From, unsigned Size) -> bool {
+    if (Set.size() == Size)
+      return Test(Set);
+    for (unsigned Next = From; Next < Count; ++Next) {
+      Set.push_back(Next);
+      if (!Self(Self, Next + 1, Size))
+        return false;
+      Set.pop_back();
+    }
+    return true;
+  };
+  return all_of(seq_inclusive(1u, Most),
+                [&](unsigned Size) { return Extend(Extend, 0, Size); });
+}
+
 GadgetVerdict checkGadget(const Gadget &G, Property Claim) {
+  if (any_of(G.Wires, [](const Wire &W) { return W.isOverAField(); }))
+    return checkOverFields(G, Claim);
+  if (Claim == Property::BitProbing ||
+      (Claim == Property::Probing && G.Operands == 1))
+    return checkLinear(G, Claim);
+  if (any_of(G.Wires, [](const Wire &W) { return W.Code == Wire::RotR; }))
+    return {};
   if (Claim == Property::Probing)
     return checkByCounting(G);
   if (Claim == Property::FreeSni && G.Shares > 4 && isBilinear(G))
@@ -294,7 +326,7 @@ GadgetVerdict::Kind checkAllGadgets(raw_ostream &OS, unsigned MaxShares) {
     const GadgetVerdict V = checkGadget(G, Claim);
     const char *const Outcomes[] = {"is", "is not", "is undecided for"};
     const char *const Properties[] = {"NI", "SNI", "PINI", "free SNI",
-                                      "probing secure"};
+                                      "probing secure", "bit-probing secure"};
     OS << (IsControl ? "control: " : "") << G.Name << " on " << G.Shares
        << " shares " << Outcomes[V.What] << ' ' << Properties[unsigned(Claim)]
        << '\n';
@@ -309,8 +341,9 @@ GadgetVerdict::Kind checkAllGadgets(raw_ostream &OS, unsigned MaxShares) {
     for (const Gadget &G : gadgetsOfAllSchemes(Shares))
       for (Property Claim : G.Claims)
         Check(G, Claim, false);
-    for (const FlawedGadget &Flawed : flawedGadgets(Shares))
-      Check(Flawed.Description, Flawed.Lacks, true);
+    for (auto *Controls : {flawedGadgets, flawedWordGadgets})
+      for (const FlawedGadget &Flawed : Controls(Shares))
+        Check(Flawed.Description, Flawed.Lacks, true);
   }
   return Overall;
 }

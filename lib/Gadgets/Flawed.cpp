@@ -1,6 +1,8 @@
 //===- Flawed.cpp - Well-known mistakes, as controls ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Gadgets/Check.h"
+#include "maskpass/Gadgets/FieldGadgets.h"
+#include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Gadgets/Sliced.h"
 
 #include "llvm/ADT/ArrayRef.h"
@@ -93,6 +95,18 @@ Gadget bareUnmask(unsigned Shares) {
   return G;
 }
 
+Gadget cprrWithTheRandomLast() {
+  Gadget G("cprr with the random last", 2, 1);
+  const WireId A0 = G.input(0, 0), A1 = G.input(0, 1);
+  const WireId R = G.random(), S = G.random(), Hidden = G.bitXor(A0, S);
+  WireId Sum = G.quadratic(Hidden);
+  for (WireId Point : {G.bitXor(A1, S), G.bitXor(Hidden, A1), S})
+    Sum = G.bitXor(Sum, G.quadratic(Point));
+  Sum = G.bitXor(Sum, R);
+  G.Outputs = {G.bitXor(G.quadratic(A0), R), G.bitXor(G.quadratic(A1), Sum)};
+  return G;
+}
+
 } // namespace
 
 std::vector<FlawedGadget> flawedGadgets(unsigned Shares) {
@@ -129,6 +143,18 @@ std::vector<FlawedGadget> flawedGadgets(unsigned Shares) {
   if (Shares == 4)
     All.push_back({describe(GadgetKind::Frugal, Shares), Property::FreeSni});
   return All;
+}
+
+std::vector<FlawedGadget> flawedWordGadgets(unsigned Shares) {
+  if (Shares == 2)
+    return {{describeFieldGadget(FieldGadget::Product, 2), Property::Pini},
+            {cprrWithTheRandomLast(), Property::Ni}};
+  if (Shares != 3)
+    return {};
+  Gadget Unrotated = describeRecycle(3, 0, 0);
+  Unrotated.Name = "recycle without rotations";
+  return {{Unrotated, Property::BitProbing},
+          {describeRecycle(3), Property::Probing}};
 }
 
 } // namespace maskpass

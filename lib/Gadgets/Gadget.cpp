@@ -3,6 +3,7 @@
 #include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Schemes.h"
+#include "maskpass/Gadgets/Sliced.h"
 
 #include "llvm/Support/ErrorHandling.h"
 
@@ -29,13 +30,12 @@ std::vector<WireId> Gadget::instantiate(const Gadget &Part,
   assert(Inputs.size() == size_t(Part.Operands) * Part.Shares);
   std::vector<WireId> Copies = Inputs;
   for (size_t I = Inputs.size(); I < Part.Wires.size(); ++I) {
-    const Wire &W = Part.Wires[I];
-    if (W.Code == Wire::Random)
-      Copies.push_back(random());
-    else if (W.Code == Wire::Not)
-      Copies.push_back(bitNot(Copies[W.A]));
-    else
-      Copies.push_back(add({W.Code, Copies[W.A], Copies[W.B]}));
+    Wire W = Part.Wires[I];
+    if (W.arity() >= 1)
+      W.A = Copies[W.A];
+    if (W.arity() == 2)
+      W.B = Copies[W.B];
+    Copies.push_back(W.Code == Wire::Random ? random() : add(W));
   }
   std::vector<WireId> Results;
   Results.reserve(Part.Outputs.size());
@@ -57,8 +57,21 @@ std::string Gadget::formula(WireId Id) const {
     return "(" + formula(W.A) + " ^ " + formula(W.B) + ")";
   case Wire::And:
     return formula(W.A) + "&" + formula(W.B);
+  case Wire::RotR:
+    return "(" + formula(W.A) + " >>> " + std::to_string(W.B) + ")";
+  case Wire::Times:
+    return formula(W.A) + "*" + formula(W.B);
+  case Wire::Quadratic:
+    return "f" + (Wires[W.A].Code == Wire::Xor ? formula(W.A)
+                                               : "(" + formula(W.A) + ")");
   }
   llvm_unreachable("unknown gate");
+}
+
+Gadget maskpass::describeDiagonal() {
+  Gadget G("diagonal", 1, 2);
+  G.Outputs = {G.bitAnd(G.input(0, 0), G.input(1, 0))};
+  return G;
 }
 
 Gadget maskpass::describePair(GadgetKind Product) {
@@ -89,7 +102,7 @@ Gadget maskpass::describePair(GadgetKind Product) {
 
 static Gadget product(Gadget G, GadgetKind Kind) {
   const std::vector<Band> Bands = risingRows(G.Shares).unroll();
-  return describeProduct(std::move(G), Kind, Bands);
+  return describeByPairs(std::move(G), describeDiagonal(), describePair(Kind), Bands);
 }
 
 static void halvingSteps(unsigned First, unsigned Shares,
@@ -149,6 +162,14 @@ static Gadget unmask(unsigned Shares) {
   return G;
 }
 
+bool maskpass::hasDescription(GadgetKind Kind, unsigned Shares) {
+  if (Kind == GadgetKind::Toffoli || Kind == GadgetKind::Recycle)
+    return Shares == 2 || Shares == 3;
+  if (Kind == GadgetKind::Frugal)
+    return hasFrugalProduct(Shares);
+  return Kind != GadgetKind::Opaque;
+}
+
 Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
   switch (Kind) {
   case GadgetKind::Isw:
@@ -173,9 +194,11 @@ Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
     return describeFrugal(Shares);
   case GadgetKind::Toffoli:
     return describeToffoli(Shares);
-  case GadgetKind::Opaque:
   case GadgetKind::Recycle:
+    return describeRecycle(Shares);
   case GadgetKind::Sliced:
+    return describeSlicedProduct(Shares);
+  case GadgetKind::Opaque:
     break;
   }
   llvm_unreachable("gadget without a description");

@@ -73,20 +73,27 @@ std::vector<Band> zigzagBands(unsigned Shares) {
   return Bands;
 }
 
-Gadget describeProduct(Gadget G, GadgetKind Product, ArrayRef<Band> Bands) {
-  const Gadget Pair = describePair(Product);
+Gadget describeByPairs(Gadget G, const Gadget &Diagonal, const Gadget &Pair,
+                       ArrayRef<Band> Bands) {
+  auto OperandsAt = [&](ArrayRef<unsigned> Shares) {
+    std::vector<WireId> Inputs;
+    for (unsigned Operand = 0; Operand < G.Operands; ++Operand)
+      for (unsigned Share : Shares)
+        Inputs.push_back(G.input(Operand, Share));
+    return Inputs;
+  };
   std::vector<std::optional<WireId>> C(G.Shares);
   auto SoFar = [&](unsigned I) {
     if (!C[I])
-      C[I] = G.bitAnd(G.input(0, I), G.input(1, I));
+      C[I] = G.instantiate(Diagonal, OperandsAt(I))[0];
     return *C[I];
   };
   for (const Band &Each : Bands) {
     for_each(Each.Rows, SoFar);
     for (auto [I, J] : Each.pairs()) {
-      const std::vector<WireId> Next =
-          G.instantiate(Pair, {G.input(0, I), G.input(0, J), G.input(1, I),
-                               G.input(1, J), SoFar(I), SoFar(J)});
+      std::vector<WireId> Inputs = OperandsAt({I, J});
+      Inputs.insert(Inputs.end(), {SoFar(I), SoFar(J)});
+      const std::vector<WireId> Next = G.instantiate(Pair, Inputs);
       C[I] = Next[0];
       C[J] = Next[1];
     }

@@ -4,6 +4,7 @@
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/ErrorHandling.h"
 
 #include <map>
 
@@ -48,6 +49,10 @@ std::vector<Polynomial> maskpass::polynomialsOf(const Gadget &G) {
     case Wire::And:
       All.push_back(product(All[W.A], All[W.B]));
       break;
+    case Wire::RotR:
+    case Wire::Times:
+    case Wire::Quadratic:
+      llvm_unreachable("not a bitwise gadget");
     }
   }
   return All;

@@ -4,6 +4,8 @@
 #include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Sliced.h"
 
+#include "llvm/ADT/STLExtras.h"
+
 #include <algorithm>
 
 namespace maskpass {
@@ -98,6 +100,19 @@ Gadget describeToffoli(unsigned Shares) {
   return Shares == 2 ? toffoliOnTwo() : toffoliOnThree();
 }
 
+Gadget describeRecycle(unsigned Shares, unsigned First, unsigned Second) {
+  Gadget G("recycle", Shares, 1,
+           {Shares == 2 ? Property::Probing : Property::BitProbing});
+  if (Shares == 2) {
+    G.Outputs = {G.input(0, 1), G.input(0, 1)};
+    return G;
+  }
+  const WireId One = G.rotateRight(G.input(0, 1), First);
+  const WireId Two = G.rotateRight(G.input(0, 2), Second);
+  G.Outputs = {G.bitXor(One, Two), One, Two};
+  return G;
+}
+
 namespace {
 
 struct WireAlgebra {
@@ -148,6 +163,17 @@ Gadget thenRefreshed(Gadget G, const Gadget &Refresh) {
   G.Name += ", refreshed,";
   G.Claims = {Property::FreeSni};
   G.Outputs = G.instantiate(Refresh, G.Outputs);
+  return G;
+}
+
+Gadget onFreshOperand(const Gadget &Product, const Gadget &Refresh) {
+  Gadget G(llvm::StringRef(Product.Name).rtrim(',').str() +
+               ", on a fresh operand,",
+           Product.Shares, 2, {Property::Pini});
+  const WireAlgebra M{G};
+  Sharing Inputs = M.operand(0);
+  llvm::append_range(Inputs, G.instantiate(Refresh, M.operand(1)));
+  G.Outputs = G.instantiate(Product, Inputs);
   return G;
 }
 

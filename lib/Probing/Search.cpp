@@ -40,7 +40,7 @@ Verdict Search::examine(uint32_t Span, uint64_t Limit) {
     close(Single, Rule::All);
     if (overLimit())
       return Verdict::Unknown;
-    assert(Exposed.dimension() && "the leak must be attacked on its own");
+    assert(Exposed.rank() && "the leak must be attacked on its own");
   }
   return Result;
 }
@@ -55,9 +55,9 @@ bool Search::knownSafe(const Matrix &Candidates) const {
 Matrix Search::subspace(const Matrix &Candidates, const WordSpace &Rows) {
   Matrix Spanning;
   VectorBuffer Sum;
-  for (uint64_t Combination : Rows.basis()) {
+  for (const WordSpace::Row &Combination : Rows.rows()) {
     Sum.clear();
-    forEachBit(Combination,
+    forEachBit(Combination.Bits,
                [&](unsigned Row) { Sums.add(Sum, Candidates[Row]); });
     Spanning.push(Sum);
   }
@@ -74,9 +74,9 @@ Verdict Search::explore(const Matrix &Candidates) {
     close(Candidates, Rule::Any);
     if (overLimit())
       return Verdict::Unknown;
-    if (!Exposed.dimension())
+    if (!Exposed.rank())
       return Verdict::Secure;
-    if (Exposed.dimension() < Candidates.size()) {
+    if (Exposed.rank() < Candidates.size()) {
       Partial.assign(1, {0, Exposed});
       return split(Candidates);
     }
@@ -84,9 +84,9 @@ Verdict Search::explore(const Matrix &Candidates) {
   close(Candidates, Rule::All);
   if (overLimit())
     return Verdict::Unknown;
-  if (Exposed.dimension()) {
+  if (Exposed.rank()) {
     Leak.clear();
-    forEachBit(Exposed.basis()[0],
+    forEachBit(Exposed.rows()[0].Bits,
                [&](unsigned Row) { Sums.add(Leak, Candidates[Row]); });
     return Verdict::Attack;
   }
@@ -156,11 +156,11 @@ WordSpace Search::hitters(uint32_t Span, unsigned Enough) {
   WordSpace Result = Exposed;
   const Matrix &Rows = Table.Spans[Span];
   unsigned Before = Basis.size();
-  for (unsigned Row = 0; Row < Rows.size() && Result.dimension() < Enough;
+  for (unsigned Row = 0; Row < Rows.size() && Result.rank() < Enough;
        ++Row)
     if (uint64_t Tag = 0; !Basis.insert(Rows[Row], Tag) && Tag)
       Result.insert(Tag);
-  if (Result.dimension() < Enough)
+  if (Result.rank() < Enough)
     for (unsigned Row = Before; Row < Basis.size(); ++Row) {
       Variable Pivot = Basis.pivot(Row);
       Watches.push_back({Pivot, Span, FirstWatch[Pivot]});
@@ -191,7 +191,7 @@ void Search::close(const Matrix &Candidates, Rule How) {
 
   unsigned Decisive = How == Rule::All ? 1 : Dimension;
   for (size_t Next = 0; Next < Queue.size(); ++Next) {
-    if (Exposed.dimension() >= Decisive || overLimit())
+    if (Exposed.rank() >= Decisive || overLimit())
       return;
     uint32_t Span = Queue[Next];
     Progress &State = progress(Span);
@@ -199,12 +199,12 @@ void Search::close(const Matrix &Candidates, Rule How) {
     if (State.Hit || State.Free)
       continue;
     State.Tested = true;
-    unsigned Enough = How == Rule::All ? Dimension : Exposed.dimension() + 1;
+    unsigned Enough = How == Rule::All ? Dimension : Exposed.rank() + 1;
     WordSpace Hitters = hitters(Span, Enough);
-    if (Hitters.dimension() >= Enough) {
+    if (Hitters.rank() >= Enough) {
       State.Hit = true;
       freePartners(Span);
-    } else if (How == Rule::All && Hitters.dimension()) {
+    } else if (How == Rule::All && Hitters.rank()) {
       Partial.emplace_back(Span, std::move(Hitters));
     }
   }

@@ -3,6 +3,8 @@
 #ifndef MASKPASS_LIB_PROBING_VECTOR_H
 #define MASKPASS_LIB_PROBING_VECTOR_H
 
+#include "maskpass/Support/GF2.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/SmallVector.h"
 #include "llvm/ADT/bit.h"
@@ -107,21 +109,7 @@ template <typename Visit> void forEachBit(uint64_t Word, Visit Each) {
 }
 
 /// A subspace of the 64-bit words.
-class WordSpace {
-public:
-  bool insert(uint64_t Word) {
-    for (uint64_t Row : Rows)
-      Word = std::min(Word, Word ^ Row);
-    if (Word)
-      Rows.push_back(Word);
-    return Word != 0;
-  }
-  llvm::ArrayRef<uint64_t> basis() const { return Rows; }
-  unsigned dimension() const { return Rows.size(); }
-
-private:
-  llvm::SmallVector<uint64_t, 8> Rows;
-};
+using WordSpace = gf2::Echelon<uint64_t, gf2::Pivot::Highest>;
 
 } // namespace maskpass::probing
 

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A scheme is ISW but for the fields that it sets here.
 
+#include "maskpass/Gadgets/FieldGadgets.h"
+#include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Gadgets/Sliced.h"
 #include "maskpass/Schemes/Scheme.h"
@@ -12,20 +14,41 @@ using namespace llvm;
 
 namespace maskpass {
 
+/// The products in the order of the routines. On two shares there is no other.
+static Gadget twoRowsAtATime(GadgetKind Product, unsigned Shares) {
+  const Gadget InLine = describe(Product, Shares);
+  return describeByPairs({InLine.Name + ", two rows at a time,", Shares, 2,
+                          {InLine.Claims.front()}},
+                         describeDiagonal(), describePair(Product),
+                         zigzagBands(Shares));
+}
+
+static std::vector<Gadget> gadgetsOfIsw(unsigned Shares) {
+  // The sets of probes on a field gadget are too many beyond this.
+  constexpr unsigned MaxFieldShares = 4;
+  std::vector<Gadget> All;
+  for (GadgetKind Kind :
+       {GadgetKind::Isw, GadgetKind::IswBalanced, GadgetKind::Pini,
+        GadgetKind::Refresh, GadgetKind::Unmask, GadgetKind::Thrifty})
+    All.push_back(describe(Kind, Shares));
+  const Gadget Refresh = describe(GadgetKind::Refresh, Shares);
+  All.push_back(thenRefreshed(describeThrifty(Shares), Refresh));
+  if (hasFrugalProduct(Shares))
+    All.push_back(describeFrugal(Shares));
+  if (Shares > 2)
+    for (GadgetKind Product : {GadgetKind::Isw, GadgetKind::Pini})
+      All.push_back(twoRowsAtATime(Product, Shares));
+  if (Shares > MaxFieldShares)
+    return All;
+  const Gadget Field = describeFieldGadget(FieldGadget::Product, Shares);
+  All.insert(All.end(), {Field, onFreshOperand(Field, Refresh),
+                         describeFieldGadget(FieldGadget::Quadratic, Shares)});
+  return All;
+}
+
 static MaskingScheme isw() {
   MaskingScheme S;
-  S.DescribeGadgets = [](unsigned Shares) {
-    std::vector<Gadget> All;
-    for (GadgetKind Kind :
-         {GadgetKind::Isw, GadgetKind::IswBalanced, GadgetKind::Pini,
-          GadgetKind::Refresh, GadgetKind::Unmask, GadgetKind::Thrifty})
-      All.push_back(describe(Kind, Shares));
-    All.push_back(thenRefreshed(describeThrifty(Shares),
-                                describe(GadgetKind::Refresh, Shares)));
-    if (hasFrugalProduct(Shares))
-      All.push_back(describeFrugal(Shares));
-    return All;
-  };
+  S.DescribeGadgets = gadgetsOfIsw;
   return S;
 }
 
@@ -48,7 +71,7 @@ static MaskingScheme toffoli() {
   S.DescribeGadgets = [](unsigned Shares) -> std::vector<Gadget> {
     if (Shares > 3)
       return {};
-    return {describeToffoli(Shares)};
+    return {describeToffoli(Shares), describeRecycle(Shares)};
   };
   return S;
 }
@@ -67,6 +90,8 @@ static MaskingScheme sliced() {
                                describeSlicedRefresh(Shares)};
     if (!slicedProductIsSni(Shares))
       All.push_back(thenRefreshed(All[0], All[1]));
+    const size_t Sni = slicedProductIsSni(Shares) ? 0 : 2;
+    All.push_back(onFreshOperand(All[Sni], All[1]));
     return All;
   };
   return S;

@@ -1,7 +1,7 @@
 //===- Check.h - The exact check of a gadget's claims ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Decides each Property for probes on single wires, without glitches or
-/// transitions. Gadgets are bitwise, so one bit stands for the word.
+/// transitions. Most gadgets are bitwise, so that one bit stands for the word.
 #ifndef MASKPASS_GADGETS_CHECK_H
 #define MASKPASS_GADGETS_CHECK_H
 
@@ -28,8 +28,10 @@ struct FlawedGadget {
   Gadget Description;
   Property Lacks;
 };
-/// Those that show at this many shares.
+/// Those that show at this many shares: in bitwise gadgets, and in those that
+/// rotate or work in a field.
 std::vector<FlawedGadget> flawedGadgets(unsigned Shares);
+std::vector<FlawedGadget> flawedWordGadgets(unsigned Shares);
 
 /// Checks every claim of every gadget, and each flawed one as a control, at 2
 /// to MaxShares shares, with a line for each. Holds if all came out right.

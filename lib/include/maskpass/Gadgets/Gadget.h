@@ -19,7 +19,8 @@ namespace maskpass {
 /// output shares are uniform but for their sum. The attacker's last probe
 /// leaves none for an output, so for k = Shares - 1 it asks only what Sni does.
 /// Probing is security for uniform, independent operands, and does not compose.
-enum class Property : uint8_t { Ni, Sni, Pini, FreeSni, Probing };
+/// BitProbing is the same for probes that read single bits of the words.
+enum class Property : uint8_t { Ni, Sni, Pini, FreeSni, Probing, BitProbing };
 
 using WireId = uint32_t;
 
@@ -30,9 +31,20 @@ struct Wire {
     Not,
     Xor,
     And,
+    RotR,      ///< A, by B bits.
+    Times,     ///< The product in a binary field.
+    Quadratic, ///< A function of degree two on that field.
   };
   Gate Code = Input;
   WireId A = 0, B = 0;
+
+  /// How many of A and B are wires.
+  unsigned arity() const {
+    if (Code == Input || Code == Random)
+      return 0;
+    return Code == Xor || Code == And || Code == Times ? 2 : 1;
+  }
+  bool isOverAField() const { return Code == Times || Code == Quadratic; }
 };
 
 struct Gadget {
@@ -55,6 +67,8 @@ struct Gadget {
   WireId bitNot(WireId A) { return add({Wire::Not, A}); }
   WireId bitXor(WireId A, WireId B) { return add({Wire::Xor, A, B}); }
   WireId bitAnd(WireId A, WireId B) { return add({Wire::And, A, B}); }
+  WireId rotateRight(WireId A, unsigned By) { return add({Wire::RotR, A, By}); }
+  WireId quadratic(WireId A) { return add({Wire::Quadratic, A}); }
   /// Copies Part with these wires as its inputs, and returns its outputs.
   std::vector<WireId> instantiate(const Gadget &Part,
                                   const std::vector<WireId> &Inputs);
@@ -66,8 +80,12 @@ private:
   WireId add(Wire W);
 };
 
+/// Some gadgets exist for a few numbers of shares only.
+bool hasDescription(GadgetKind Kind, unsigned Shares);
 Gadget describe(GadgetKind Kind, unsigned Shares);
 
+/// How a product starts c_i: a gadget on one share from (a, b) to a_i b_i.
+Gadget describeDiagonal();
 /// What a product does for one pair {i, j}, once c_i = a_i b_i: a gadget on two
 /// shares from (a, b, c) to the new c. The pairs may come in any order and
 /// orientation, and the diagonal terms at any point.

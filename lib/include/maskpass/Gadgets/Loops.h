@@ -59,9 +59,9 @@ ProductLoops fallingRows(unsigned Shares, bool Compact = false);
 /// that have just been in registers. A band's rows are finished after it.
 std::vector<Band> zigzagBands(unsigned Shares);
 
-/// Fills the empty G with describePair(Product) in this order. Each c_i starts
-/// as a_i b_i when it is first needed.
-Gadget describeProduct(Gadget G, GadgetKind Product,
+/// Fills the empty G with Pair, in this order. Each c_i starts as Diagonal when
+/// it is first needed.
+Gadget describeByPairs(Gadget G, const Gadget &Diagonal, const Gadget &Pair,
                        llvm::ArrayRef<Band> Bands);
 
 /// A row of GadgetKind::Thrifty. The rows go from the last to the first.

@@ -28,9 +28,15 @@ Gadget describeRows(Gadget G, llvm::ArrayRef<llvm::StringRef> Texts);
 
 /// GadgetKind::Toffoli.
 Gadget describeToffoli(unsigned Shares);
+/// GadgetKind::Recycle. On three shares the masks are rotated apart by these
+/// amounts, as in ascon-c: their plain sum and share 0 would give the secret.
+Gadget describeRecycle(unsigned Shares, unsigned First = 7,
+                       unsigned Second = 13);
 
 /// An NI gadget and an SNI refresh make an SNI gadget.
 Gadget thenRefreshed(Gadget G, const Gadget &Refresh);
+/// An SNI product is PINI if its second operand is refreshed first.
+Gadget onFreshOperand(const Gadget &Product, const Gadget &Refresh);
 
 } // namespace maskpass
 

@@ -29,9 +29,9 @@ enum class GadgetKind : uint8_t {
   /// On 2 shares, (a, b, c) to c ^ a&b. On 3, (a, b, c, z) to c ^ ~a&b for a
   /// sharing z of zero. No randoms, and neither NI nor SNI: see Toffoli.h.
   Toffoli,
-  /// No description: a sharing of zero from the masks of a dead secret.
+  /// A sharing of zero from the masks of a dead secret.
   Recycle,
-  /// No description: the parallel product of two words of slices.
+  /// The parallel product of two words of slices.
   Sliced,
   /// A product on 4 to 8 shares with fewer randoms than ISW. It is free SNI,
   /// but on 4 shares only SNI.
