@@ -2,7 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A region must compute the operands of the next batch, and may compute
 /// any other linear operation that is ready. Each word that crosses its end is
-/// stored, kept and loaded again, so the best end is a minimum cut.
+/// stored, kept and loaded again, so the best end is a minimum cut. Let the
+/// next gadget need a and b, and let t be needed only after it:
+///
+///   a = x ^ y;  b = y ^ z;  t = x ^ z
+///
+/// With t in this region, one word crosses for it. Without, x and z both do.
 
 #include "MinCut.h"
 #include "Progress.h"

@@ -8,33 +8,6 @@ using namespace llvm;
 
 namespace maskpass {
 
-BitMove moveOf(Op Code, uint32_t Amount) {
-  BitMove From;
-  From.fill(-1);
-  for (unsigned Bit = 0; Bit < 32; ++Bit)
-    for (unsigned To = 0; To < 32; ++To)
-      if (evaluate(Code, 1u << Bit, Amount) >> To & 1)
-        From[To] = Bit;
-  return From;
-}
-
-BitVector escapingValues(const Function &F) {
-  std::vector<const Block *> Home(F.Values.size());
-  BitVector Escaping(F.Values.size());
-  for (const Block &B : F.Blocks) {
-    for (ValueId V : concat<const ValueId>(B.Params, B.Insts)) {
-      Home[V] = &B;
-      for (ValueId Arg : F[V].Args)
-        if (Home[Arg] != &B)
-          Escaping.set(Arg);
-    }
-    for (const Edge &E : B.Edges)
-      for (ValueId Arg : E.Args)
-        Escaping.set(Arg);
-  }
-  return Escaping;
-}
-
 Graph::Graph(const Function &F, const Block &B, const BitVector &Escaping,
              bool Repeat)
     : F(F), Escaping(Escaping) {

@@ -2,7 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_FUSION_GRAPH_H
 #define MASKPASS_LIB_FUSION_GRAPH_H
-#include "maskpass/Fusion/Fusion.h"
+#include "Grouping.h"
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"

@@ -86,7 +86,7 @@ Sum reduce(Sum S, const SumBasis &Basis) {
 /// Puts the output shares but the last into Basis, and reduces the last.
 Sum reduceOutputs(const Gadget &G, ArrayRef<Sum> Sums, SumBasis &Basis) {
   auto Output = [&](unsigned I) {
-    return Sums[G.Outputs[I]] ^ Sum{0, 0, 1u << I};
+    return Sums[G.Outputs[I]] ^ Sum { 0, 0, 1u << I };
   };
   for (unsigned I = 0; I + 1 < G.Shares; ++I)
     Basis.insert(Output(I).Randoms, Output(I));

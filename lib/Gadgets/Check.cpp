@@ -325,8 +325,12 @@ GadgetVerdict::Kind checkAllGadgets(raw_ostream &OS, unsigned MaxShares) {
   auto Check = [&](const Gadget &G, Property Claim, bool IsControl) {
     const GadgetVerdict V = checkGadget(G, Claim);
     const char *const Outcomes[] = {"is", "is not", "is undecided for"};
-    const char *const Properties[] = {"NI", "SNI", "PINI", "free SNI",
-                                      "probing secure", "bit-probing secure"};
+    const char *const Properties[] = {"NI",
+                                      "SNI",
+                                      "PINI",
+                                      "free SNI",
+                                      "probing secure",
+                                      "bit-probing secure"};
     OS << (IsControl ? "control: " : "") << G.Name << " on " << G.Shares
        << " shares " << Outcomes[V.What] << ' ' << Properties[unsigned(Claim)]
        << '\n';

@@ -102,7 +102,8 @@ Gadget maskpass::describePair(GadgetKind Product) {
 
 static Gadget product(Gadget G, GadgetKind Kind) {
   const std::vector<Band> Bands = risingRows(G.Shares).unroll();
-  return describeByPairs(std::move(G), describeDiagonal(), describePair(Kind), Bands);
+  return describeByPairs(std::move(G), describeDiagonal(), describePair(Kind),
+                         Bands);
 }
 
 static void halvingSteps(unsigned First, unsigned Shares,

@@ -57,7 +57,8 @@ GadgetVerdict checkLinear(const Gadget &G, Property Claim) {
       for (const BitVector &Row : ArrayRef(Rows).slice(Probe * Width, Width))
         Seen.insert(Row);
     }
-    return all_of(Seen.rows(), [](const auto &Row) { return Row.Column >= Bits; });
+    return all_of(Seen.rows(),
+                  [](const auto &Row) { return Row.Column >= Bits; });
   };
   if (allSmallSets(Rows.size() / Width, G.Shares - 1, IsBlind))
     return {GadgetVerdict::Holds, {}, {}};

@@ -1,2 +1,2 @@
 maskpass_add_library(Passes PassList.cpp Passes.cpp
-  DEPENDS MaskPassLegalize MaskPassProbing MaskPassSchemes MaskPassSharing)
+  DEPENDS MaskPassCompose MaskPassLegalize MaskPassSharing)

@@ -3,10 +3,12 @@
 
 #include "maskpass/Passes/Passes.h"
 
+#include "maskpass/Compose/Compose.h"
+#include "maskpass/Fusion/Fusion.h"
 #include "maskpass/Legalize/Legalize.h"
-#include "maskpass/Probing/Compose.h"
 #include "maskpass/Schemes/Scheme.h"
 #include "maskpass/Sharing/Sharing.h"
+#include "maskpass/Toffoli/Toffoli.h"
 
 using namespace llvm;
 
@@ -32,10 +34,22 @@ PassRange allPasses() {
        "Mask off the bits of a product that are zero, for share slicing"},
       {"check-legal", "legalize", Source, Legal, checkLegal,
        "Refuse what is left that cannot be masked"},
-      {"compose", "", Legal, Legal,
-       [](Program &P) { return compose(P).moveInto(P.Composed); },
+      {"compose", "", Legal, Legal, compose,
        "Choose each product's gadget, and place the refreshes"},
+      {"fewer-randoms", "", Legal, Legal, useFewerRandoms,
+       "Take products that draw fewer random words"},
+      {"toffoli", "", Legal, Legal, useToffoliGates,
+       "Let masks that are no longer needed stand in for random words"},
+      // Whatever changes a gadget or an operand belongs above this line.
+      {"prove", "", Legal, Legal, prove,
+       "Check the composition of the final gadgets and operands"},
+      {"outline-fields", "", Legal, Legal, outlineFields,
+       "Give each field operation a function"},
+      {"fuse", "", Legal, Legal, fuse,
+       "Gather linear operations into few loops over the shares"},
       {"share", "", Legal, Shared, share, "Replace each secret by its shares"},
+      {"expand-gadgets", "", Shared, Shared, expandGadgetCalls,
+       "Write a function for each gadget that the emitter lacks"},
   };
   return List;
 }

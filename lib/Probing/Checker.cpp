@@ -3,7 +3,7 @@
 
 #include "maskpass/Probing/Checker.h"
 
-#include "Search.h"
+#include "LeakSearch.h"
 #include "Witness.h"
 
 #include <set>
@@ -87,7 +87,7 @@ void searchAll(const OperandTable &Table, Findings &Found, Budget &Work) {
   for (OperandBits On : Table.Unbounded)
     Found.add(suspicion(On), Public);
 
-  Search Searcher(Table, Work);
+  LeakSearch Searcher(Table, Work);
   for (uint32_t Span = 0; Span < Table.Spans.size(); ++Span) {
     if (Found.enough() || Work.exhausted())
       return;

@@ -1,2 +1,2 @@
-maskpass_add_library(Schemes Limits.cpp Schemes.cpp
-  DEPENDS MaskPassGadgets MaskPassSupport)
+maskpass_add_library(Schemes GadgetUses.cpp Limits.cpp Schemes.cpp
+  DEPENDS MaskPassGadgets MaskPassProgram)

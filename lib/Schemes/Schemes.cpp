@@ -2,9 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A scheme is ISW but for the fields that it sets here.
 
+#include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Gadgets/FieldGadgets.h"
 #include "maskpass/Gadgets/Loops.h"
-#include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Gadgets/Sliced.h"
 #include "maskpass/Schemes/Scheme.h"
 
@@ -17,7 +17,9 @@ namespace maskpass {
 /// The products in the order of the routines. On two shares there is no other.
 static Gadget twoRowsAtATime(GadgetKind Product, unsigned Shares) {
   const Gadget InLine = describe(Product, Shares);
-  return describeByPairs({InLine.Name + ", two rows at a time,", Shares, 2,
+  return describeByPairs({InLine.Name + ", two rows at a time,",
+                          Shares,
+                          2,
                           {InLine.Claims.front()}},
                          describeDiagonal(), describePair(Product),
                          zigzagBands(Shares));

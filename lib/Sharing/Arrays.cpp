@@ -1,5 +1,15 @@
 //===- Arrays.cpp - Arrays of shares, reused by liveness ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Register allocation, with arrays for registers and none too few. Each
+/// secret lives for some spans of time. A parameter joins its argument if their
+/// lives are apart, hottest edge first. Then each takes the first free array.
+///
+///   b1($0):                   $0 and $2 join in array 0, so that the edge
+///     $1 = rotr $0, 1         copies nothing. $1 is live beside $0, and $3
+///     $3 = and.isw $0, $1     is written while both are still read, so they
+///     $2 = not $3             take arrays 1 and 2.
+///     jump b1($2)
+
 #include "Plan.h"
 
 #include "llvm/ADT/IntEqClasses.h"
@@ -12,7 +22,7 @@ using namespace llvm;
 namespace maskpass {
 namespace {
 
-/// A step reads at an even time and writes at the next.
+/// A group reads at an even time and writes at the next.
 using Time = uint32_t;
 
 /// Disjoint closed intervals of time.
@@ -50,7 +60,7 @@ public:
 
 private:
   void recordBlock(BlockId B, Time &Now);
-  void recordStep(BlockId B, const Step &S, Time Now);
+  void recordGroup(BlockId B, const Group &S, Time Now);
   void use(ValueId V, BlockId B, Time When) {
     Time &Last = LastUse[V][B];
     Last = std::max(Last, When);
@@ -69,17 +79,17 @@ private:
   std::vector<Time> Starts, Ends;
 };
 
-void ArrayAssigner::recordStep(BlockId B, const Step &S, Time Now) {
-  const bool Unrolled = Plan.Blocks[B].Unrolled;
+void ArrayAssigner::recordGroup(BlockId B, const Group &S, Time Now) {
+  const bool Unrolled = F.Blocks[B].Form == BlockForm::Unrolled;
   // A product's result is written while its operands are still needed.
-  const bool Overlap = S.What == Step::Gadget && S.Reads.size() > 1;
+  const bool Overlap = S.What == Group::Gadget && S.Reads.size() > 1;
   for (ValueId V : S.Reads)
     if (!Unrolled || Born[V].first != B || F[V].Code == Op::Param)
       use(V, B, Now + (Overlap && !Unrolled));
   for (ValueId V : S.Insts)
     Born[V] = {B, Now + 1};
-  if (S.What == Step::Gadget && !Unrolled)
-    use(S.Insts[0], B, Now + 1);
+  if (S.What == Group::Gadget && !Unrolled)
+    use(S.result(), B, Now + 1);
 }
 
 void ArrayAssigner::recordBlock(BlockId B, Time &Now) {
@@ -89,8 +99,8 @@ void ArrayAssigner::recordBlock(BlockId B, Time &Now) {
     if (F[Param].isSecret())
       use(Param, B, Now);
   }
-  for (const Step &S : Plan.Blocks[B].Steps)
-    recordStep(B, S, Now += 2);
+  for (const Group &S : Plan.Groups[B])
+    recordGroup(B, S, Now += 2);
   Ends.push_back(Now += 2);
   for (const Edge &E : F.Blocks[B].Edges) {
     Predecessors[E.To].push_back(B);
@@ -176,7 +186,8 @@ void ArrayAssigner::run() {
 
 void assignArrays(const Function &F, FunctionPlan &Plan) {
   Plan.ArrayOf.assign(F.Values.size(), NoArray);
-  if (!all_of(Plan.Blocks, [](const BlockPlan &B) { return B.Unrolled; }))
+  if (any_of(F.Blocks,
+             [](const Block &B) { return B.Form == BlockForm::Rolled; }))
     ArrayAssigner(F, Plan).run();
 }
 

@@ -95,10 +95,10 @@ Edge Expansion::expandEdge(BlockId From, const Edge &E) {
   const Block &Source = Old.Blocks[From];
   const BlockId Between = W.Current = W.addBlock(
       std::min(Source.Depth, To.Depth), std::min(Source.Weight, To.Weight));
-  Step Reader;
+  Group Reader;
   for (const ArrayCopy &Copy : Copies)
     Reader.Reads.push_back(Copy.From);
-  expandRegion(*this, Reader, Plan.Blocks[From].Unrolled, Copies);
+  expandRegion(*this, Reader, Source.Form == BlockForm::Unrolled, Copies);
   W.block().Ends = Block::Jump;
   W.block().Edges = {Direct};
   return {Between, {}};

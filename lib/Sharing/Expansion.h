@@ -67,7 +67,7 @@ private:
 };
 
 /// Emits a region, and then copies, once for each share or as a loop.
-void expandRegion(Expansion &E, const Step &Region, bool Unrolled,
+void expandRegion(Expansion &E, const Group &Region, bool Unrolled,
                   llvm::ArrayRef<ArrayCopy> Copies = {});
 
 } // namespace maskpass

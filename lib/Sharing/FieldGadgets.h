@@ -1,4 +1,4 @@
-//===- FieldGadgets.h - ISW over a field, and CPRR ------------------------===//
+//===- FieldGadgets.h - Code for the gadgets over a field -----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_SHARING_FIELDGADGETS_H
 #define MASKPASS_LIB_SHARING_FIELDGADGETS_H
@@ -7,20 +7,8 @@
 
 namespace maskpass {
 
-/// Makes each Op::Field a call on arrays of shares. The callees are empty until
-/// write(), which must wait until the other functions have been shared.
-class FieldGadgets {
-public:
-  explicit FieldGadgets(Program &P);
-  void write();
-
-private:
-  void replaceIn(Function &F);
-
-  Program &P;
-  const uint32_t Region;
-  const unsigned FirstCallee;
-};
+/// The Op::Field of a function as outlineFields() makes them; else null.
+const Inst *outlinedFieldOperation(const Program &P, const Function &F);
 
 /// The gadget for one operation. Its parameter points to arrays of adjacent
 /// shares: the result, then each operand.

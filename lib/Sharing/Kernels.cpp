@@ -1,13 +1,21 @@
 //===- Kernels.cpp - Out-of-line gadgets for any target -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file A gadget on few shares is its description, straight. Otherwise a loop
-/// repeats the description of one pair.
+/// \file The pass `expand-gadgets`. An Op::Gadget for which the emitter has no
+/// routine becomes a call of a new function:
+///
+///   gadget.frugal %c, %a, %b    -->    call f.gadget10 %c, %a, %b
+///
+/// On few shares that is the description, straight. Otherwise it repeats the
+/// description of one step, in the loops of Gadgets/Loops.h.
 
 #include "Writer.h"
+#include "maskpass/Gadgets/Loops.h"
 #include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Sharing/Sharing.h"
 
 #include "llvm/ADT/STLExtras.h"
+
+#include <map>
 
 using namespace llvm;
 
@@ -35,10 +43,12 @@ private:
   /// Calls Body with the byte offset of each share.
   void forEachShare(function_ref<void(ValueId)> Body);
 
+  Words apply(const Gadget &Part, ArrayRef<ValueId> Inputs);
+
   ValueId straight();
   void product();
   void thrifty();
-  void thriftyRow(ValueId I, ValueId Steps, bool EndsWithPair, bool IsFirst);
+  void writeRow(ValueId I, ValueId Steps, const ThriftyRow &Row);
   void accumulate();
   void refresh();
   ValueId recombine();
@@ -78,87 +88,88 @@ ValueId KernelWriter::straight() {
   return NoValue;
 }
 
-void KernelWriter::product() {
-  const ValueId A = Operands[0], B = Operands[1];
-  const ValueId Zero = W.constant(0), One = W.constant(1), Four = W.constant(4);
-  store(W.word(Op::And, {load(A, Zero), load(B, Zero)}, Unknown), Result, Zero);
-
-  CountedLoop Rows(W, W.constant(N - 1), N - 1);
-  const ValueId J = Rows.advance(Four, Four), Length = Rows.advance(One, One);
-  const ValueId AJ = load(A, J), BJ = load(B, J);
-  const ValueId Diagonal = W.word(Op::And, {AJ, BJ}, Unknown);
-
-  CountedLoop Row(W, Length, N / 2.0);
-  const ValueId I = Row.advance(Zero, Four), CJ = Row.carry(Diagonal, Unknown);
-  const ValueId Inputs[3][2] = {
-      {load(A, I), AJ}, {load(B, I), BJ}, {load(Result, I), CJ}};
-  const Words Next = W.inlineGadget(
-      describePair(Call.Kind), GadgetKind::Opaque,
-      [&](unsigned Operand, unsigned Side) { return Inputs[Operand][Side]; });
-  store(Next[0], Result, I);
-  Row.setNext(CJ, Next[1]);
-  Row.close();
-
-  store(Next[1], Result, J);
-  Rows.close();
+Words KernelWriter::apply(const Gadget &Part, ArrayRef<ValueId> Inputs) {
+  return W.inlineGadget(Part, GadgetKind::Opaque,
+                        [&](unsigned Operand, unsigned Share) {
+                          return Inputs[Part.input(Operand, Share)];
+                        });
 }
 
-/// I is the row's offset. Steps is NoValue if it has no double step.
-void KernelWriter::thriftyRow(ValueId I, ValueId Steps, bool EndsWithPair,
-                              bool IsFirst) {
+void KernelWriter::product() {
+  const ValueId A = Operands[0], B = Operands[1], Zero = W.constant(0);
+  store(apply(describeDiagonal(), {load(A, Zero), load(B, Zero)})[0], Result,
+        Zero);
+  forEachRisingRow(W, NoValue, [&](ValueId J, ValueId Columns) {
+    const ValueId AJ = load(A, J), BJ = load(B, J);
+    const ValueId Diagonal = apply(describeDiagonal(), {AJ, BJ})[0];
+    CountedLoop Row(W, Columns, N / 2.0);
+    const ValueId I = Row.advance(Zero, W.constant(4));
+    const ValueId CJ = Row.carry(Diagonal, Unknown);
+    const Words Next =
+        apply(describePair(Call.Kind),
+              {load(A, I), AJ, load(B, I), BJ, load(Result, I), CJ});
+    store(Next[0], Result, I);
+    Row.setNext(CJ, Next[1]);
+    Row.close();
+    store(Next[1], Result, J);
+  });
+}
+
+/// I is the row's offset, and Steps stands for Row.Steps.
+void KernelWriter::writeRow(ValueId I, ValueId Steps, const ThriftyRow &Row) {
   const ValueId A = Operands[0], B = Operands[1], S = W.leaf(Op::SlotAddr, 0);
   const ValueId AI = load(A, I), BI = load(B, I);
-  ValueId CI = W.word(Op::And, {AI, BI}, Unknown);
-  auto Apply = [&](const Gadget &Part, ArrayRef<ValueId> Inputs) {
-    return W.inlineGadget(Part, GadgetKind::Opaque,
-                          [&](unsigned Operand, unsigned Share) {
-                            return Inputs[Part.input(Operand, Share)];
-                          });
-  };
-  if (Steps != NoValue) {
-    CountedLoop Row(W, Steps, N / 4.0);
-    const ValueId J = Row.advance(W.constant(4 * (N - 1)), W.constant(-8));
-    const ValueId K = W.offset(J, -4), Sum = Row.carry(CI, Unknown);
+  ValueId CI = apply(describeDiagonal(), {AI, BI})[0];
+  if (Row.Steps) {
+    CountedLoop Columns(W, Steps, N / 4.0);
+    const ValueId J = Columns.advance(W.constant(4 * (N - 1)), W.constant(-8));
+    const ValueId K = W.offset(J, -4), Sum = Columns.carry(CI, Unknown);
     const Words Next =
-        Apply(describeThriftyStep(),
+        apply(describeThriftyStep(),
               {AI, BI, Sum, load(A, J), load(B, J), load(Result, J), load(A, K),
                load(B, K), load(S, K)});
     store(Next[1], Result, J);
-    Row.setNext(Sum, CI = Next[0]);
-    Row.close();
+    Columns.setNext(Sum, CI = Next[0]);
+    Columns.close();
   }
-  if (EndsWithPair) {
+  if (Row.EndsWithPair) {
     const ValueId J = W.offset(I, 4);
     const Words Next =
-        Apply(describePair(GadgetKind::Isw),
+        apply(describePair(GadgetKind::Isw),
               {load(B, J), BI, load(A, J), AI, load(Result, J), CI});
     store(Next[0], Result, J);
     CI = Next[1];
   }
-  if (EndsWithPair && !IsFirst) {
+  if (Row.DrawsRandom) {
     const ValueId Column = W.word(Op::Random, {}, Unknown);
     store(Column, S, I);
-    if (N % 2)
+    if (Row.AddsRandom)
       CI = W.word(Op::Xor, {CI, Column}, Unknown);
   }
   store(CI, Result, I);
 }
 
-/// Rows go in twos, from the last: only the upper one ends with a pair.
+/// Rows that are two apart differ only by one step, so a loop takes them in
+/// twos. The two last rows have no step, and row 0 draws no random.
 void KernelWriter::thrifty() {
   F.Slots.push_back({4 * N, 4});
-  thriftyRow(W.constant(4 * (N - 1)), NoValue, false, false);
-  thriftyRow(W.constant(4 * (N - 2)), NoValue, true, false);
-  const unsigned Middle = (N - 3) / 2;
-  CountedLoop Rows(W, W.constant(Middle), Middle);
-  const ValueId I = Rows.advance(W.constant(4 * (N - 3)), W.constant(-8));
-  const ValueId Steps = Rows.advance(W.constant(1), W.constant(1));
-  thriftyRow(I, Steps, false, false);
-  thriftyRow(W.offset(I, -4), Steps, true, false);
+  auto Alone = [&](unsigned Index) {
+    const ThriftyRow Row = thriftyRow(N, Index);
+    const ValueId I = W.constant(4 * Index);
+    writeRow(I, Row.Steps ? W.constant(Row.Steps) : NoValue, Row);
+  };
+  Alone(N - 1);
+  Alone(N - 2);
+  const unsigned Top = N - 3, Passes = Top / 2;
+  CountedLoop Rows(W, W.constant(Passes), Passes);
+  const ValueId I = Rows.advance(W.constant(4 * Top), W.constant(-8));
+  const ValueId Steps =
+      Rows.advance(W.constant(thriftyRow(N, Top).Steps), W.constant(1));
+  writeRow(I, Steps, thriftyRow(N, Top));
+  writeRow(W.offset(I, -4), Steps, thriftyRow(N, Top - 1));
   Rows.close();
-  if (N % 2 == 0)
-    thriftyRow(W.constant(4), W.constant(Middle + 1), false, false);
-  thriftyRow(W.constant(0), W.constant(Middle + 1), N % 2 == 0, true);
+  for (unsigned Index = Top % 2 + 1; Index--;)
+    Alone(Index);
 }
 
 void KernelWriter::accumulate() {
@@ -243,6 +254,13 @@ void expandGadgets(Program &P, function_ref<bool(GadgetCall)> Keep) {
   }
   for (Function &F : Added)
     P.Functions.push_back(std::move(F));
+}
+
+Error expandGadgetCalls(Program &P) {
+  expandGadgets(P, [&](GadgetCall Call) {
+    return P.Machine.Thumb2 && hasTunedRoutine(Call.Kind, P.shares());
+  });
+  return Error::success();
 }
 
 } // namespace maskpass

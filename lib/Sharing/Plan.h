@@ -1,4 +1,4 @@
-//===- Plan.h - The steps and storage of a function -----------------------===//
+//===- Plan.h - The groups and storage of a function ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A block is either unrolled, with each share a word and the gadgets
 /// inline, or rolled, with loops over arrays of adjacent shares and gadget
@@ -7,28 +7,19 @@
 #define MASKPASS_LIB_SHARING_PLAN_H
 
 #include "maskpass/Fusion/Fusion.h"
-#include "maskpass/Toffoli/Toffoli.h"
 
 namespace maskpass {
 
 constexpr uint32_t NoArray = ~0u;
 
-struct BlockPlan {
-  Schedule Steps;
-  bool Unrolled = false;
-};
-
 struct FunctionPlan {
-  std::vector<BlockPlan> Blocks;
+  /// By block.
+  std::vector<std::vector<Group>> Groups;
   /// For each value, the array that holds it. That of a declassified value is
   /// its gadget's scratch.
   std::vector<uint32_t> ArrayOf;
   uint32_t Arrays = 0;
 };
-
-/// Chooses each block's form and steps, and may split a block. There are no
-/// arrays yet.
-void planProgram(Program &P, std::vector<FunctionPlan> &Plans);
 
 /// Gives arrays to the values that need them. Values share an array if their
 /// lives do not overlap, and edges copy as little as they can.

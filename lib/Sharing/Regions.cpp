@@ -10,13 +10,13 @@ namespace maskpass {
 namespace {
 
 /// The work of a region on one share index.
-class Pass {
+class RegionWriter {
 public:
-  virtual ~Pass() = default;
-  void run(const Step &Region, ArrayRef<ArrayCopy> Copies);
+  virtual ~RegionWriter() = default;
+  void run(const Group &Region, ArrayRef<ArrayCopy> Copies);
 
 protected:
-  explicit Pass(Expansion &E) : E(E), W(E.W) {}
+  explicit RegionWriter(Expansion &E) : E(E), W(E.W) {}
 
   virtual Exposure exposureOf(ValueId V) const = 0;
   /// This share of the sharing (Word, 0, ..., 0).
@@ -43,7 +43,7 @@ private:
   DenseMap<uint32_t, ValueId> Holds;
 };
 
-ValueId Pass::share(ValueId V) {
+ValueId RegionWriter::share(ValueId V) {
   if (auto Found = Known.find(V); Found != Known.end())
     return Found->second;
   if (!E.Old[V].isSecret())
@@ -53,13 +53,13 @@ ValueId Pass::share(ValueId V) {
              W.loadWord(Address, Offset, E.accessTo(E.arrayOf(V)), Shows);
 }
 
-ValueId Pass::bitXor(ValueId A, ValueId B) {
+ValueId RegionWriter::bitXor(ValueId A, ValueId B) {
   if (E.New.constant(A) == 0u)
     return B;
   return E.New.constant(B) == 0u ? A : W.word(Op::Xor, {A, B}, Shows);
 }
 
-ValueId Pass::compute(const Inst &I) {
+ValueId RegionWriter::compute(const Inst &I) {
   switch (I.Code) {
   case Op::Share:
     return share(I.Args[0]);
@@ -92,14 +92,14 @@ ValueId Pass::compute(const Inst &I) {
   }
 }
 
-void Pass::write(uint32_t Array, ValueId Share) {
+void RegionWriter::write(uint32_t Array, ValueId Share) {
   if (auto Overwritten = Holds.find(Array); Overwritten != Holds.end())
     share(Overwritten->second);
   const auto [Address, Offset] = inArray(Array);
   W.storeWord(Share, Address, Offset, E.accessTo(Array), Shows);
 }
 
-void Pass::run(const Step &Region, ArrayRef<ArrayCopy> Copies) {
+void RegionWriter::run(const Group &Region, ArrayRef<ArrayCopy> Copies) {
   for (ValueId V : Region.Reads)
     if (!Known.contains(V))
       Holds[E.arrayOf(V)] = V;
@@ -117,16 +117,16 @@ void Pass::run(const Step &Region, ArrayRef<ArrayCopy> Copies) {
   }
 }
 
-class UnrolledPass : public Pass {
+class UnrolledRegion : public RegionWriter {
 public:
-  UnrolledPass(Expansion &E, const Step &Region, unsigned Index)
-      : Pass(E), Index(Index) {
+  UnrolledRegion(Expansion &E, const Group &Region, unsigned Index)
+      : RegionWriter(E), Index(Index) {
     for (ValueId V : Region.Reads)
       if (auto Found = E.Unrolled.find(V); Found != E.Unrolled.end())
         Known[V] = Found->second[Index];
   }
 
-  void keepResults(const Step &Region) {
+  void keepResults(const Group &Region) {
     for (ValueId V : Region.Insts) {
       Words &Shares = E.Unrolled[V];
       Shares.resize(E.Shares);
@@ -156,10 +156,10 @@ private:
 
 /// Share 0 is not peeled off: a mask that is all ones in the first pass and
 /// zero after it lets in what belongs to that share alone.
-class LoopPass : public Pass {
+class LoopedRegion : public RegionWriter {
 public:
-  explicit LoopPass(Expansion &E)
-      : Pass(E), Loop(W, W.constant(E.Shares), E.Shares) {}
+  explicit LoopedRegion(Expansion &E)
+      : RegionWriter(E), Loop(W, W.constant(E.Shares), E.Shares) {}
   void close() { Loop.close(); }
 
 private:
@@ -217,15 +217,15 @@ private:
 
 } // namespace
 
-void expandRegion(Expansion &E, const Step &Region, bool Unrolled,
+void expandRegion(Expansion &E, const Group &Region, bool Unrolled,
                   ArrayRef<ArrayCopy> Copies) {
   if (!Unrolled) {
-    LoopPass Loop(E);
+    LoopedRegion Loop(E);
     Loop.run(Region, Copies);
     return Loop.close();
   }
   for (unsigned Index = 0; Index < E.Shares; ++Index) {
-    UnrolledPass One(E, Region, Index);
+    UnrolledRegion One(E, Region, Index);
     One.run(Region, Copies);
     One.keepResults(Region);
   }

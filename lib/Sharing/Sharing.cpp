@@ -1,11 +1,31 @@
-//===- Sharing.cpp - From secrets to shares -------------------------------===//
+//===- Sharing.cpp - The pass share ---------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Replaces each secret by its shares, group by group. In an unrolled
+/// block a region is repeated for each share, and a gadget is its description:
+///
+///   $2 = not $0                   %2 = not %a0             ; share 0
+///   $3 = and.isw $2, $1    -->    %3 = and %2, %b0         ; wire
+///                                 %4 = and %a1, %b1        ; wire
+///                                 %5 = random
+///                                 %6 = xor %3, %5          ; share 0 ...
+///
+/// In a rolled block a region is a loop over arrays of shares, and a gadget is
+/// an Op::Gadget on those arrays.
+
 #include "maskpass/Sharing/Sharing.h"
 #include "FieldGadgets.h"
 #include "Plan.h"
-#include "Schemes.h"
+#include "Sliced.h"
+
+#include "maskpass/Schemes/GadgetUses.h"
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Statistic.h"
+
+#define DEBUG_TYPE "share"
+
+STATISTIC(NumArrays, "Arrays of shares in the frames");
 
 using namespace llvm;
 
@@ -30,7 +50,10 @@ static bool isLegal(const Function &F, const Inst &I) {
     return !IsSecret(Args[0]) && (I.isSecret() || none_of(Args, IsSecret));
   case Op::Refresh:
   case Op::Declassify:
-    return IsSecret(Args[0]);
+  case Op::Field:
+  case Op::Toffoli:
+  case Op::Recycle:
+    return all_of(Args, IsSecret);
   case Op::Share:
   case Op::Load:
     return none_of(Args, IsSecret);
@@ -51,32 +74,55 @@ static Error checkLegal(const Function &F) {
   return Error::success();
 }
 
+/// Without their ages, the back end would let shares of one index meet.
+static Error checkAges(const Program &P, const Function &F) {
+  for (const Block &B : F.Blocks)
+    for (ValueId V : B.Insts)
+      if (F[V].Code == Op::Toffoli && !F[V].When &&
+          P.Options.Leakage == Model::Transition)
+        return make_error<MaskError>(
+            F[V].Loc, "a Toffoli gate needs its age in the transition model");
+  return Error::success();
+}
+
+static Error shareFunction(Program &P, Function &F, uint32_t FirstRegion) {
+  if (const Inst *Operation = outlinedFieldOperation(P, F)) {
+    Function Gadget = writeFieldGadget(P, P.FieldOperations[Operation->Imm],
+                                       F[Operation->Args[0]].Mem.Region);
+    Gadget.Name = F.Name;
+    F = std::move(Gadget);
+    return Error::success();
+  }
+  if (hasFieldOperation(F))
+    return make_error<MaskError>(
+        0, "'" + F.Name + "' has field operations: run 'outline-fields'");
+  FunctionPlan Plan;
+  if (Error E = groupsOf(P, F).moveInto(Plan.Groups))
+    return E;
+  if (Error E = checkAges(P, F))
+    return E;
+  assignArrays(F, Plan);
+  NumArrays += Plan.Arrays;
+  F = expand(P, F, Plan, FirstRegion);
+  return Error::success();
+}
+
 Error share(Program &P) {
-  if (Error Refused = checkScheme(P))
+  if (Error Refused = checkGadgets(P))
     return Refused;
-  FieldGadgets Fields(P);
-  for (Function &F : P.Functions) {
-    removeDeadCode(F);
+  for (const Function &F : P.Functions) {
     if (Error Illegal = checkLegal(F))
       return Illegal;
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts)
         P.Interface.Declassifies |= F[V].Code == Op::Declassify;
   }
-  if (P.Options.Masking == Scheme::Sliced)
+  if (schemeOf(P.Options).isSliced())
     return slice(P);
-  if (P.Options.FewerRandoms)
-    useFewerRandoms(P);
   const uint32_t FirstRegion = unusedRegion(P);
-  std::vector<FunctionPlan> Plans(P.Functions.size());
-  if (P.Options.Masking == Scheme::Toffoli)
-    useToffoliGates(P);
-  planProgram(P, Plans);
-  for (auto [F, Plan] : zip_equal(P.Functions, Plans)) {
-    assignArrays(F, Plan);
-    F = expand(P, F, Plan, FirstRegion);
-  }
-  Fields.write();
+  for (Function &F : P.Functions)
+    if (Error E = shareFunction(P, F, FirstRegion))
+      return E;
   return Error::success();
 }
 

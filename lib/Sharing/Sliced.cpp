@@ -6,8 +6,10 @@
 
 #include "maskpass/Gadgets/Sliced.h"
 #include "Expansion.h"
-#include "Schemes.h"
+#include "Sliced.h"
 #include "SlicedWords.h"
+
+#include "maskpass/Schemes/GadgetUses.h"
 
 #include "llvm/ADT/STLExtras.h"
 

@@ -7,7 +7,7 @@
 #define MASKPASS_LIB_SHARING_SLICEDWORDS_H
 
 #include "Writer.h"
-#include "maskpass/Fusion/Fusion.h"
+#include "maskpass/Schemes/GadgetUses.h"
 
 namespace maskpass {
 

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Writer.h"
 
+#include "maskpass/Gadgets/Loops.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace llvm;
@@ -71,10 +73,13 @@ Words Writer::inlineWires(const Gadget &G, InputWords Input,
       continue;
     const Exposure Shows =
         G.PublicOutput && Id == G.Outputs[0] ? Exposure() : ExposureOf(Id);
+    assert(!W.isOverAField() && "see writeFieldGadget()");
     if (W.Code == Wire::Random)
       Values[Id] = word(Op::Random, {}, Shows);
     else if (W.Code == Wire::Not)
       Values[Id] = word(Op::Not, {ValueOf(W.A)}, Shows);
+    else if (W.Code == Wire::RotR)
+      Values[Id] = word(Op::RotR, {ValueOf(W.A), constant(W.B)}, Shows);
     else
       Values[Id] = word(W.Code == Wire::Xor ? Op::Xor : Op::And,
                         {ValueOf(W.A), ValueOf(W.B)}, Shows);
@@ -121,6 +126,20 @@ void CountedLoop::close() {
   W.block().Value = StillLeft;
   W.block().Edges = {Edge{Header, Nexts}, Edge{After, {}}};
   W.Current = After;
+}
+
+void forEachRisingRow(Writer &W, ValueId Base,
+                      function_ref<void(ValueId, ValueId)> Body) {
+  const ProductLoops Loops = risingRows(W.program().shares());
+  assert(Loops.Height == 1 && !Loops.FirstRow && !Loops.Spare &&
+         Loops.Strips.empty() && Loops.ColumnFirst && "not a plain triangle");
+  const unsigned Passes = Loops.Passes - 1, Step = Loops.RowStep;
+  const ValueId First =
+      Base == NoValue ? W.constant(4 * Step) : W.offset(Base, 4 * Step);
+  CountedLoop Rows(W, W.constant(Passes), Passes);
+  const ValueId Row = Rows.advance(First, W.constant(4 * Step));
+  Body(Row, Rows.advance(W.constant(Step), W.constant(Step)));
+  Rows.close();
 }
 
 } // namespace maskpass

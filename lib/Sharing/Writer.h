@@ -61,6 +61,12 @@ private:
   ValueId Left;
 };
 
+/// The outer loop of risingRows(), without the pass that has no columns. Body
+/// gets the row's place in an array of words at Base, or its offset if that is
+/// NoValue, and the number of its columns.
+void forEachRisingRow(Writer &W, ValueId Base,
+                      llvm::function_ref<void(ValueId, ValueId)> Body);
+
 /// An access to a whole, aligned word.
 inline Access wordAccess(uint32_t Region) { return {Region, 4, 4}; }
 

@@ -1,2 +1,2 @@
-maskpass_add_library(Toffoli MaskSpace.cpp Search.cpp Toffoli.cpp
-  DEPENDS MaskPassFusion)
+maskpass_add_library(Toffoli MaskSpace.cpp PadCheck.cpp PadSearch.cpp Toffoli.cpp
+  DEPENDS MaskPassSchemes)

@@ -1,10 +1,29 @@
 //===- Toffoli.cpp - Products without fresh randomness --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#include "Search.h"
-#include "maskpass/Fusion/Fusion.h"
+/// \file The pass `toffoli`; Toffoli.h has the argument. If $0, $1 and $2 have
+/// fresh masks and $2 dies in the XOR, that mask hides the product:
+///
+///   $3 = and.isw $0, $1     -->     $3 = toffoli $0, $1, $2
+///   $4 = xor $2, $3
+///
+/// Otherwise a dead product $5 may lend its mask, as a sharing of zero:
+///
+///   $3 = and.isw $0, $1     -->     $6 = recycle $5
+///                                   $3 = toffoli $0, $1, $6
+
+#include "PadSearch.h"
 #include "maskpass/Program/Builder.h"
+#include "maskpass/Schemes/GadgetUses.h"
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "toffoli"
+
+STATISTIC(NumGates, "Products that became Toffoli gates");
+STATISTIC(NumUndone, "Functions whose gates failed the check of their pads");
 
 using namespace llvm;
 
@@ -141,7 +160,7 @@ ValueId Island::apply(const Decision &D) {
                                    Y == literalOf(F, F[D.Gadget].Args[1]))) {
       const SmallVector<ValueId, 3> Factors = {valueOf(X), valueOf(Y)};
       F[D.Gadget].Args = Factors;
-      F[D.Gadget].By = GadgetKind::Pini;
+      F[D.Gadget].By = schemeOf(B.program().Options).Boolean.Isolating;
     }
     return D.Gadget;
   }
@@ -253,19 +272,20 @@ void Island::recordAges() {
     F[V].When = Age{2 * Id + 2, 0, 0};
 }
 
-} // namespace
+unsigned productsIn(const Function &F, const Block &B) {
+  return count_if(B.Insts, [&](ValueId V) { return F.isProduct(V); });
+}
 
-ToffoliGates useToffoliGates(Program &P, Function &F) {
-  ToffoliGates Used;
-  hoistLatches(F);
+/// Returns how many products became gates.
+unsigned placeGates(Program &P, Function &F) {
+  unsigned Total = 0;
   for (BlockId Id = 0, End = F.Blocks.size(); Id < End; ++Id) {
-    const auto Products =
-        count_if(F.Blocks[Id].Insts, [&](ValueId V) { return F.isProduct(V); });
-    if (!Products)
+    if (!productsIn(F, F.Blocks[Id]))
       continue;
-    Used.OtherProducts += Products;
     Findings Found = search(F, Id, escapingValues(F));
     const unsigned Gates = gatesIn(Found);
+    LLVM_DEBUG(dbgs() << F.Name << " b" << Id << ": " << Gates << " pads, "
+                      << Found.Next.Uniform.size() << " uniform parameters\n");
     if (!Gates || (P.shares() == 3 && !isChi(Found.Decisions)))
       continue;
     Function Changed = F;
@@ -274,11 +294,53 @@ ToffoliGates useToffoliGates(Program &P, Function &F) {
       continue;
     Rewritten.recordAges();
     F = std::move(Changed);
-    Used.Gates += Gates;
-    Used.OtherProducts -= Gates;
+    Total += Gates;
   }
   removeDeadCode(F);
-  return Used;
+  return Total;
+}
+
+/// The order of memory accesses can move a gadget from the place that the
+/// search gave it. If that costs a gate its pad, F keeps its products.
+unsigned placeCheckedGates(Program &P, Function &F) {
+  Function WithGates = F;
+  const unsigned Gates = placeGates(P, WithGates);
+  if (const auto Flaw = P.shares() == 2 ? checkPads(WithGates) : std::nullopt) {
+    LLVM_DEBUG(dbgs() << F.Name << ": " << Flaw->Text << '\n');
+    ++NumUndone;
+    return 0;
+  }
+  F = std::move(WithGates);
+  return Gates;
+}
+
+} // namespace
+
+Error useToffoliGates(Program &P) {
+  const MaskingScheme &S = schemeOf(P.Options);
+  if (!S.reusesMasks())
+    return Error::success();
+  if (Error E = checkGadgets(P))
+    return E;
+  unsigned Gates = 0, Products = 0;
+  for (Function &F : P.Functions) {
+    if (any_of(F.Values, [](const Inst &I) { return I.Code == Op::Toffoli; }))
+      return make_error<MaskError>(0, "'" + F.Name + "' has its gates already");
+    hoistLatches(F);
+    for (const Block &B : F.Blocks)
+      Products += productsIn(F, B);
+    Gates += placeCheckedGates(P, F);
+  }
+  NumGates += Gates;
+  if (P.Composed)
+    P.Composed->Checked = false;
+  P.Remarks.push_back({0, std::to_string(Gates) + " of the " +
+                              std::to_string(Products) +
+                              " products in the code are Toffoli gates"});
+  if (Gates && !S.isProvedAt(P.Options.Order))
+    P.Remarks.push_back({0, "Toffoli gates on three shares are heuristic: they "
+                            "have no proof beyond one S-box"});
+  return Error::success();
 }
 
 } // namespace maskpass

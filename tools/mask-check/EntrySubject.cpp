@@ -3,7 +3,9 @@
 
 #include "Source.h"
 
-#include "maskpass/Probing/Flatten.h"
+#include "maskpass/Compose/Flatten.h"
+#include "maskpass/Passes/Passes.h"
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/StringExtras.h"
 
@@ -50,8 +52,9 @@ public:
   EntrySubject(Program Code, std::string Path)
       : P(std::move(Code)), Path(std::move(Path)) {
     Entry = P.Interface.Name;
-    AllPini = P.Options.Masking == Scheme::Pini;
-    if (!AllPini && P.Options.Masking != Scheme::Isw)
+    const MaskingScheme &S = schemeOf(P.Options);
+    AllPini = S.Rule == CompositionRule::Pini;
+    if (S.reusesMasks() || S.isSliced())
       OtherScheme = nameOf(P.Options.Masking);
     Linear = none_of(P.Functions, hasProduct);
     handleAllErrors(flatten(P).moveInto(Flat), [&](const MaskError &E) {
@@ -145,7 +148,11 @@ tool::subjectOf(Program P, const SourceOptions &Options) {
   Result->Given = std::move(Given);
   if (!Options.CacheDir.empty())
     P.Options.CacheDir = Options.CacheDir;
-  if (Options.Compose || !Result->Given.empty())
-    Result->Compiled = expectedToOptional(compose(P));
+  if (!Options.Compose && Result->Given.empty())
+    return Result;
+  const size_t Done = passesThrough("legalize").size();
+  if (Error E = runPasses(P, passesThrough("prove").drop_front(Done)))
+    return E;
+  Result->Compiled = P.Composed;
   return Result;
 }

@@ -4,8 +4,8 @@
 #define MASKPASS_TOOLS_MASK_CHECK_SUBJECT_H
 
 #include "maskpass/Circuit/CircuitFile.h"
-#include "maskpass/Probing/Compose.h"
 #include "maskpass/Probing/Placement.h"
+#include "maskpass/Program/Program.h"
 
 namespace maskpass::tool {
 

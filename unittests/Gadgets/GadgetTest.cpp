@@ -1,6 +1,8 @@
 //===- GadgetTest.cpp - Values, claims and transitions of the gadgets -----===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Gadgets/Check.h"
+#include "maskpass/Gadgets/FieldGadgets.h"
+#include "maskpass/Gadgets/Schemes.h"
 #include "maskpass/Gadgets/Succession.h"
 
 #include "gtest/gtest.h"
@@ -46,6 +48,27 @@ TEST(Gadgets, AProductOfRandomsIsUndecided) {
   const WireId R = G.random(), Mask = G.bitAnd(R, G.random());
   G.Outputs = {G.bitXor(G.input(0, 0), Mask), G.bitXor(G.input(0, 1), Mask)};
   EXPECT_EQ(checkGadget(G, Property::Sni).What, GadgetVerdict::Undecided);
+}
+
+TEST(Gadgets, TheFieldCheckAgreesWithTheSolver) {
+  // A field has GF(2) within it, so what the solver refutes must not hold.
+  unsigned Refuted = 0;
+  for (unsigned Shares : {2, 3})
+    for (auto [G, Lacks] : flawedGadgets(Shares)) {
+      for (Wire &W : G.Wires)
+        if (W.Code == Wire::And)
+          W.Code = Wire::Times;
+      const GadgetVerdict::Kind Verdict = checkGadget(G, Lacks).What;
+      EXPECT_NE(Verdict, GadgetVerdict::Holds) << G.Name;
+      Refuted += Verdict == GadgetVerdict::Fails;
+    }
+  EXPECT_GE(Refuted, 10u);
+}
+
+TEST(Gadgets, TheFieldGadgetsAreSniOnFourShares) {
+  for (FieldGadget Which : {FieldGadget::Product, FieldGadget::Quadratic})
+    EXPECT_EQ(checkGadget(describeFieldGadget(Which, 4), Property::Sni).What,
+              GadgetVerdict::Holds);
 }
 
 TEST(Gadgets, RefreshesDrawThePublishedNumberOfWords) {

@@ -1,4 +1,4 @@
 maskpass_add_unittest(Probing
   CheckerTest.cpp Definition.cpp Exhaustive.cpp ExhaustiveTest.cpp
-  PlacementTest.cpp RandomCircuit.cpp ComposeTest.cpp ../Sharing/RandomProgram.cpp
-  DEPENDS MaskPassProbing)
+  PlacementTest.cpp RandomCircuit.cpp
+  DEPENDS MaskPassGadgets MaskPassProbing)

@@ -1,3 +1,3 @@
 maskpass_add_unittest(Sharing
-  FieldTest.cpp LeakageTest.cpp RandomProgram.cpp SharingTest.cpp
-  DEPENDS MaskPassSharing)
+  FieldTest.cpp KernelTest.cpp LeakageTest.cpp RandomProgram.cpp SharingTest.cpp
+  DEPENDS MaskPassPasses)

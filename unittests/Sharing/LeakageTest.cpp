@@ -4,9 +4,11 @@
 /// ones, so that the 32 lanes are 32 experiments. A word, and each pair that
 /// the succession rule calls harmless, must look the same for every secret.
 
+#include "Lowering.h"
+
 #include "maskpass/Gadgets/Succession.h"
 #include "maskpass/Program/Builder.h"
-#include "maskpass/Sharing/Sharing.h"
+#include "maskpass/Toffoli/Toffoli.h"
 
 #include "llvm/ADT/bit.h"
 #include "gtest/gtest.h"
@@ -165,7 +167,7 @@ void chi(Builder &B, std::vector<ValueId> &X) {
 }
 
 Program shared(Program P) {
-  EXPECT_EQ(toString(share(P)), "");
+  EXPECT_EQ(toString(lowerAsItIs(P)), "");
   return P;
 }
 
@@ -222,6 +224,43 @@ TEST(Toffoli, RandomLoopsLeakNothing) {
     ASSERT_EQ(countLeaks(P), 0u) << "seed " << Seed;
   }
   EXPECT_GT(Saved, 150u);
+}
+
+/// Points one operand of a gate at another secret from before that gate.
+bool mutateAGate(Function &F, unsigned Seed) {
+  std::mt19937 Random(Seed);
+  const Block &Loop = F.Blocks[1];
+  std::vector<ValueId> Earlier;
+  for (ValueId V : concat<const ValueId>(Loop.Params, Loop.Insts)) {
+    if (F[V].Code == Op::Toffoli && Random() % 2) {
+      const ValueId Other = Earlier[Random() % Earlier.size()];
+      F[V].Args[Random() % 3] = Other;
+      return true;
+    }
+    if (F[V].isSecret())
+      Earlier.push_back(V);
+  }
+  return false;
+}
+
+TEST(Toffoli, TheCheckOfThePadsRejectsEachMutantThatLeaks) {
+  unsigned Leaking = 0, Accepted = 0;
+  for (unsigned Seed = 0; Seed < 400; ++Seed) {
+    Program P = loopOf(5, randomRound(Seed), Scheme::Toffoli);
+    P.Options.Leakage = Model::Value;
+    cantFail(lowerAsItIs(P, "toffoli"));
+    if (!mutateAGate(P.Functions[0], Seed))
+      continue;
+    const bool Passes = !checkPads(P.Functions[0]);
+    for (StringRef Pass : {"fuse", "share"})
+      cantFail(runPasses(P, cantFail(passesNamed(Pass))));
+    const bool Leaks = countLeaks(P, [](auto &, auto &) { return false; });
+    EXPECT_FALSE(Passes && Leaks) << "seed " << Seed;
+    Leaking += Leaks;
+    Accepted += Passes;
+  }
+  EXPECT_GT(Leaking, 20u);
+  EXPECT_GT(Accepted, 20u);
 }
 
 TEST(Succession, HarmlessPairsLeakNothing) {

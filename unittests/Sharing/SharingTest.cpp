@@ -1,6 +1,7 @@
 //===- SharingTest.cpp - share() keeps values and isolates shares ---------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/Sharing/Sharing.h"
+#include "Lowering.h"
 #include "RandomProgram.h"
 #include "maskpass/Program/Interpreter.h"
 
@@ -62,9 +63,11 @@ void checkPrograms(const Settings &Options, unsigned Count, unsigned Length,
     Program P = randomProgram(Seed, Options, Length);
     P.Machine.ForSize = ForSize;
     const std::vector<uint32_t> Expected = run(P, 1);
-    ASSERT_EQ(toString(share(P)), "");
+    ASSERT_EQ(toString(lowerAsItIs(P, "share")), "");
     ASSERT_TRUE(all_of(P.Functions, isIsolated));
-    expandGadgets(P);
+    // The interpreter has none of the routines.
+    P.Machine.Thumb2 = false;
+    cantFail(expandGadgetCalls(P));
     ASSERT_EQ(run(P, P.shares()), Expected);
   }
 }

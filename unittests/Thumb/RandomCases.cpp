@@ -7,11 +7,11 @@
 ///
 /// SETTINGS are as for `opt`, or "public=N" for a program without secrets whose
 /// loop carries N values.
+#include "../Sharing/Lowering.h"
 #include "../Sharing/RandomProgram.h"
 #include "PublicProgram.h"
 
 #include "maskpass/Program/Interpreter.h"
-#include "maskpass/Sharing/Sharing.h"
 #include "maskpass/Thumb/Thumb.h"
 
 #include <random>
@@ -57,7 +57,7 @@ static void printCase(unsigned Number, unsigned Seed, Program P) {
   P.Machine.KeepsFramePointer = Seed % 4 == 1;
   P.Machine.ForSize = Seed % 5 == 2;
   if (P.Options.Order)
-    Check(share(P));
+    Check(lowerAsItIs(P));
   ThumbCode Code = Check(emitThumb(P));
   llvm::outs() << Code.Assembly << "\t.word " << Name << ", "
                << Code.StackBytes;

@@ -2,16 +2,21 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_SHARING_SHARING_H
 #define MASKPASS_SHARING_SHARING_H
-#include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Program/Program.h"
-#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
 namespace maskpass {
 
-/// Takes P from the legal level, with its refreshes, to the shared level.
+/// The pass `outline-fields`. Gives each field operation a function.
+llvm::Error outlineFields(Program &P);
+
+/// The pass `share`. Takes the fused P from the legal to the shared level.
 llvm::Error share(Program &P);
+
+/// The pass `expand-gadgets`. Turns each Op::Gadget for which the emitter has
+/// no routine into a call of a new function.
+llvm::Error expandGadgetCalls(Program &P);
 
 /// Turns each Op::Gadget that the emitter does not keep into a call of a new
 /// function.

@@ -17,19 +17,16 @@
 #ifndef MASKPASS_TOFFOLI_TOFFOLI_H
 #define MASKPASS_TOFFOLI_TOFFOLI_H
 
-#include "maskpass/Gadgets/Aging.h"
 #include "maskpass/Program/Program.h"
 
 namespace maskpass {
 
-struct ToffoliGates {
-  /// In the code, not per call.
-  unsigned Gates = 0, OtherProducts = 0;
-};
+/// The pass `toffoli`. In a scheme that reuses masks, turns the products that
+/// have a pad into Op::Toffoli, and gives the secrets around them their ages.
+llvm::Error useToffoliGates(Program &P);
 
-/// Turns products of the composed, legal F into Op::Toffoli, and sets
-/// Inst::When.
-ToffoliGates useToffoliGates(Program &P, Function &F);
+/// On two shares: the first gate of F for which that argument fails, and why.
+std::optional<Note> checkPads(const Function &F);
 
 } // namespace maskpass
 

@@ -1,0 +1,245 @@
+//===- Compose.cpp - The pass compose -------------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file ISW products with the cheapest refreshes, if the entry has a flat
+/// circuit and the checker finds it secure. Otherwise PINI products, which need
+/// no analysis. In x & (x >>> 1), one probe can see two shares of a bit:
+///
+///   $1 = rotr $0, 1                 $1 = rotr $0, 1
+///   $2 = and $0, $1        -->      $2 = refresh $1
+///                                   $3 = and.isw $0, $2
+///
+/// In a loop whose trip count is not known, it would become and.pini $0, $1.
+
+#include "maskpass/Compose/Compose.h"
+
+#include "Costs.h"
+#include "Insertion.h"
+#include "Limits.h"
+#include "OutputPlan.h"
+
+#include "maskpass/Schemes/GadgetUses.h"
+#include "maskpass/Schemes/Scheme.h"
+
+#include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Statistic.h"
+
+#define DEBUG_TYPE "compose"
+
+STATISTIC(NumRefreshes, "Refreshes placed before products");
+STATISTIC(NumPini, "Products made PINI instead of a refresh");
+STATISTIC(NumFallbacks, "Entries that fall back to PINI products");
+
+using namespace llvm;
+using namespace maskpass;
+using namespace maskpass::composition;
+
+namespace {
+
+void useGadget(Program &P, GadgetKind Which) {
+  for (Function &F : P.Functions)
+    for (const Block &B : F.Blocks)
+      for (ValueId V : B.Insts)
+        if (F.isProduct(V) || F[V].Code == Op::Field)
+          F[V].By = Which;
+}
+
+uint64_t most(const FlatProgram &Flat, uint64_t FlatProgram::Ending::*Count) {
+  uint64_t Result = 0;
+  for (const FlatProgram::Ending &End : Flat.Endings)
+    Result = std::max(Result, End.*Count);
+  return Result;
+}
+
+std::optional<uint64_t> randomWords(const Settings &Options,
+                                    const FlatProgram &Flat) {
+  const MaskingScheme &S = schemeOf(Options);
+  if (S.reusesMasks() || S.isSliced() || Options.FewerRandoms ||
+      Options.Tables != TableMethod::Bitslice)
+    return std::nullopt;
+  uint64_t Most = 0, Pairs = uint64_t(Options.shares()) * Options.Order / 2;
+  for (const FlatProgram::Ending &End : Flat.Endings)
+    Most = std::max(Most, End.Products * Pairs +
+                              End.Refreshes * refreshRandoms(Options));
+  return Most;
+}
+
+/// PINI1 needs no more random words than ISW, so it beats a refresh when each
+/// word is waited for. With other generators the two are close.
+bool isolatesByPini(const Settings &Options) {
+  return Options.Rng == RngKind::Polling &&
+         piniExtraCycles(Options) < refreshCycles(Options);
+}
+
+/// Cycles come first and code size breaks ties; under -Os, the reverse. Then
+/// isolation wins, since a shared copy stays live beside its original.
+void setCosts(const Program &P, FlatProgram &Flat) {
+  uint64_t Copy = refreshCycles(P.Options);
+  uint64_t Isolation =
+      isolatesByPini(P.Options) ? piniExtraCycles(P.Options) : Copy;
+  auto Cost = [&](uint64_t Cycles) {
+    return P.Machine.ForSize ? (1ull << 52) + (Cycles << 12)
+                             : (Cycles << 12) + 2;
+  };
+  for (auto [Id, Runs] : enumerate(Flat.Runs)) {
+    Flat.Tied.CopyCost[Id] = Cost(Runs * Copy) + 1;
+    Flat.Tied.IsolationCost[Id] = Cost(Runs * Isolation);
+  }
+}
+
+class Composer {
+public:
+  explicit Composer(Program &P) : P(P), Rules(schemeOf(P.Options)) {}
+
+  Composition run() {
+    if (P.Options.Order == 0) {
+      useGadget(P, Rules.Boolean.Usual);
+      reflatten();
+      return Result;
+    }
+    if (Rules.Rule == CompositionRule::PlacedRefreshes) {
+      std::vector<Function> Original = P.Functions;
+      if (composeIsw())
+        return Result;
+      P.Functions = std::move(Original);
+      Composition Failed = std::exchange(Result, {});
+      Result.Fallback = std::move(Failed.Fallback);
+      Result.FallbackLoc = Failed.FallbackLoc;
+    }
+    composePini();
+    return Result;
+  }
+
+private:
+  bool giveUp(const Twine &Reason, LocId Loc = 0) {
+    if (Result.Fallback.empty()) {
+      Result.Fallback = Reason.str();
+      Result.FallbackLoc = Loc;
+    }
+    return false;
+  }
+
+  bool reflatten() {
+    Flat.reset();
+    Error Failure = flatten(P).moveInto(Flat);
+    if (Flat) {
+      Result.Ands = most(*Flat, &FlatProgram::Ending::Products);
+      Result.Xors = most(*Flat, &FlatProgram::Ending::Xors);
+    }
+    Result.RandomWords = Flat ? randomWords(P.Options, *Flat) : std::nullopt;
+    handleAllErrors(std::move(Failure),
+                    [&](const MaskError &E) { Obstacle = {E.Loc, E.Message}; });
+    Unrollable &= Flat.has_value();
+    return Flat.has_value();
+  }
+
+  uint64_t refreshes() const {
+    return most(*Flat, &FlatProgram::Ending::Refreshes);
+  }
+
+  bool composeIsw() {
+    useGadget(P, Rules.Boolean.Usual);
+    if (!reflatten())
+      return giveUp(Obstacle.Text, Obstacle.Loc);
+    setCosts(P, *Flat);
+    Placement Chosen = place(Flat->Gates, Flat->Tied,
+                             {ProbeModel::Register, CheckSteps, TotalSteps,
+                              SolverSteps, P.Options.CacheDir});
+    if (Chosen.Outcome != Verdict::Secure)
+      return giveUp(Chosen.Reason);
+    Result.Minimal = Chosen.Minimal;
+    Result.Proof = lanesMix(Flat->Gates) ? Composition::RegisterProbing
+                                         : Composition::BitProbing;
+    uint64_t Written = refreshes();
+    if (!Chosen.changesNothing()) {
+      insert(Chosen);
+      // The proof is of the program as it now stands, not of the plan for it.
+      if (!reflatten() ||
+          checkCached(Flat->Gates, {ProbeModel::Register, 1, CheckSteps},
+                      P.Options.CacheDir)
+                  .Outcome != Verdict::Secure)
+        return giveUp("the refreshed circuit did not pass its last check");
+    }
+    Result.Refreshes = refreshes() - Written;
+    std::optional<OutputPlan> Outputs = planStaleOutputs(P, *Flat, OutputSteps);
+    if (!Outputs)
+      return giveUp("an output that needs a refresh is read back, and is "
+                    "written on some paths only");
+    refreshOutputs(*Outputs);
+    return true;
+  }
+
+  void composePini() {
+    useGadget(P, Rules.Boolean.Isolating);
+    std::optional<OutputPlan> Outputs;
+    if (Unrollable && reflatten()) {
+      Result.Refreshes = 0;
+      Outputs = planStaleOutputs(P, *Flat, OutputSteps);
+    }
+    refreshOutputs(Outputs ? *Outputs : planAllOutputs(P));
+  }
+
+  void refreshOutputs(const OutputPlan &Plan) {
+    apply(Plan, P);
+    if (!Flat)
+      return;
+    uint64_t Before = refreshes();
+    if ((Plan.Stores.empty() && Plan.Passes.empty()) || reflatten())
+      Result.OutputRefreshes = refreshes() - Before;
+  }
+
+  void insert(const Placement &Chosen) {
+    std::vector<Insertion> New(P.Functions.begin(), P.Functions.end());
+    DenseSet<InstId> Copied;
+    for (auto [Index, S] : enumerate(Flat->Sites)) {
+      if (!Chosen.ReadsCopy[Index])
+        continue;
+      Function &F = P.Functions[S.Function];
+      InstId Id = Flat->Tied.ValueOfSite[Index];
+      ValueId Value = Flat->Insts[Id].Value;
+      LocId Loc = F[S.User == NoValue ? Value : S.User].Loc;
+      if (Copied.insert(Id).second)
+        Result.RefreshSites.push_back(Loc);
+      ValueId Copy = New[S.Function].sharedCopy(Value, Loc);
+      (S.User == NoValue ? F.Blocks[S.Block].Edges[S.Edge].Args[S.Argument]
+                         : F[S.User].Args[S.Argument]) = Copy;
+    }
+    for (auto [Id, Product] : enumerate(Flat->Insts))
+      if (Chosen.Isolated[Id])
+        isolate(P.Functions[Product.Function], Product.Value,
+                New[Product.Function]);
+    for (Insertion &Each : New)
+      Each.finish();
+  }
+
+  void isolate(Function &F, ValueId Product, Insertion &New) {
+    if (isolatesByPini(P.Options)) {
+      F[Product].By = Rules.Boolean.Isolating;
+      Result.PiniSites.push_back(F[Product].Loc);
+      return;
+    }
+    // Either operand will do. A rotation or a shift folds into the refresh.
+    Op Second = F[F[Product].Args[1]].Code;
+    New.refreshArgument(Product, isShiftOrRotation(Second));
+    Result.RefreshSites.push_back(F[Product].Loc);
+  }
+
+  Program &P;
+  const MaskingScheme &Rules;
+  Composition Result;
+  std::optional<FlatProgram> Flat;
+  bool Unrollable = true;
+  Note Obstacle{};
+};
+
+} // namespace
+
+Error maskpass::compose(Program &P) {
+  if (Error E = checkGadgets(P))
+    return E;
+  P.Composed = Composer(P).run();
+  for_each(P.Functions, removeDeadCode);
+  NumRefreshes += P.Composed->RefreshSites.size();
+  NumPini += P.Composed->PiniSites.size();
+  NumFallbacks += !P.Composed->Fallback.empty();
+  return Error::success();
+}

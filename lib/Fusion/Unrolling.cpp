@@ -1,0 +1,194 @@
+//===- Unrolling.cpp - Which blocks are unrolled over the shares ----------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Unrolled code is faster and larger. The blocks that run most often
+/// are unrolled, for as long as a budget of code bytes lasts.
+
+#include "Grouping.h"
+
+#include "maskpass/Gadgets/Gadget.h"
+#include "maskpass/Schemes/GadgetUses.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/Debug.h"
+
+#include <map>
+
+#define DEBUG_TYPE "fuse"
+
+using namespace llvm;
+
+namespace maskpass {
+namespace {
+
+/// By function and block.
+using AllGroups = std::vector<std::vector<std::vector<Group>>>;
+
+struct BlockCost {
+  unsigned Function;
+  BlockId Block;
+  /// Runs per call of the entry, and estimated bytes of Thumb-2 code.
+  double Runs;
+  uint64_t Rolled, Unrolled;
+};
+
+std::vector<double> callsOfEachFunction(const Program &P) {
+  std::vector<double> Calls(P.Functions.size());
+  auto Visit = [&](auto &Self, unsigned Index, double Runs) -> void {
+    Calls[Index] += Runs;
+    std::map<unsigned, double> Callees;
+    const Function &F = P.Functions[Index];
+    for (const Block &B : F.Blocks)
+      for (ValueId V : B.Insts)
+        if (F[V].Code == Op::Call)
+          Callees[F[V].Imm] += B.Weight;
+    for (auto [Callee, Weight] : Callees)
+      Self(Self, Callee, Runs * Weight);
+  };
+  Visit(Visit, 0, 1);
+  return Calls;
+}
+
+void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
+                   BlockCost &Cost) {
+  constexpr unsigned InstBytes = 4, LoopInsts = 5, CallInsts = 4;
+  const unsigned N = P.shares();
+  const bool Polls = P.Options.Rng != RngKind::Fast;
+  uint64_t Rolled = 0, Unrolled = 0;
+  for (const Group &S : Groups) {
+    if (S.What == Group::Public) {
+      Rolled += S.Insts.size();
+      Unrolled += S.Insts.size();
+    } else if (S.What == Group::Region) {
+      const size_t Insts =
+          count_if(S.Insts, [&](ValueId V) { return !isFree(F, F[V]); });
+      Rolled += LoopInsts + Insts + S.Reads.size() * 3 / 2;
+      Unrolled += N * (Insts + S.Reads.size() / 2);
+    } else {
+      const Gadget G = describe(S.Call.Kind, N);
+      Rolled += CallInsts;
+      Unrolled += G.Wires.size() - N + (Polls ? 3 * G.Randoms : 0) +
+                  (S.Call.Accumulate ? N : 0);
+    }
+  }
+  Cost.Rolled = Rolled * InstBytes;
+  Cost.Unrolled = Unrolled * InstBytes;
+  if (P.Options.Leakage == Model::Transition)
+    Cost.Unrolled += Cost.Unrolled / 4;
+}
+
+/// A small cipher stays within 16 KiB. A large one may grow in proportion, but
+/// not towards the size of a chip's flash.
+uint64_t budgetFor(const Program &P, uint64_t Rolled) {
+  constexpr uint64_t KiB = 1024;
+  if (P.Machine.ForSize)
+    return Rolled;
+  if (Rolled <= 6 * KiB || !P.Machine.Thumb2)
+    return std::max(15 * KiB, Rolled);
+  return std::clamp(4 * Rolled, Rolled, std::max(160 * KiB, Rolled));
+}
+
+/// The part of a block's gadgets for which the budget would still last.
+struct Portion {
+  unsigned Function;
+  BlockId Block;
+  double Share;
+};
+
+/// Returns what could be unrolled of the hottest block that did not fit, if
+/// that is worth a split.
+std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
+  constexpr uint64_t WorthSplitting = 3072;
+  constexpr double Margin = 0.9;
+  std::optional<Portion> Partly;
+  const std::vector<double> Calls = callsOfEachFunction(P);
+  std::vector<BlockCost> Costs;
+  uint64_t Bytes = 0;
+  for (auto [Index, F] : enumerate(P.Functions)) {
+    if (hasFieldOperation(F))
+      continue;
+    for (auto [Id, B] : enumerate(F.Blocks)) {
+      BlockCost Cost = {unsigned(Index), BlockId(Id), Calls[Index] * B.Weight,
+                        0, 0};
+      estimateSizes(P, F, Rolled[Index][Id], Cost);
+      Bytes += Costs.emplace_back(Cost).Rolled;
+    }
+  }
+  const uint64_t Budget = budgetFor(P, Bytes);
+  stable_sort(Costs, [](const BlockCost &A, const BlockCost &B) {
+    return std::pair(A.Unrolled <= A.Rolled, A.Runs) >
+           std::pair(B.Unrolled <= B.Rolled, B.Runs);
+  });
+  for (const BlockCost &Cost : Costs) {
+    const uint64_t Then = Bytes - Cost.Rolled + Cost.Unrolled;
+    LLVM_DEBUG(dbgs() << P.Functions[Cost.Function].Name << " b" << Cost.Block
+                      << ": unrolled, the code takes " << Then << " of "
+                      << Budget << " bytes\n");
+    if (Then > Budget && P.shares() > 1) {
+      if (!Partly && Budget > Bytes + WorthSplitting &&
+          !mustBeUnrolled(P, P.Functions[Cost.Function]))
+        Partly = {Cost.Function, Cost.Block,
+                  Margin * double(Budget - Bytes) / double(Then - Bytes)};
+      continue;
+    }
+    Bytes = Then;
+    P.Functions[Cost.Function].Blocks[Cost.Block].Form = BlockForm::Unrolled;
+  }
+  return Partly;
+}
+
+void split(Function &F, BlockId Id, double Share) {
+  for (Block &B : F.Blocks)
+    for (Edge &E : B.Edges)
+      E.To += E.To > Id;
+  Block &First = F.Blocks[Id];
+  auto IsGadget = [&](ValueId V) { return gadgetFor(F, V).has_value(); };
+  auto End = First.Insts.begin();
+  if (none_of(First.Insts, IsGadget))
+    End += ptrdiff_t(Share * double(First.Insts.size()));
+  for (size_t Left = Share * double(count_if(First.Insts, IsGadget)); Left;)
+    Left -= IsGadget(*End++);
+
+  Block Second = First;
+  Second.Params.clear();
+  Second.Insts.assign(End, First.Insts.end());
+  First.Insts.erase(End, First.Insts.end());
+  First.Ends = Block::Jump;
+  First.Value = NoValue;
+  First.Edges = {Edge{Id + 1, {}}};
+  F.Blocks.insert(F.Blocks.begin() + Id + 1, std::move(Second));
+}
+
+/// Rolls all that may be. The rest has no groups, and so no cost.
+AllGroups rollAll(Program &P) {
+  AllGroups Rolled;
+  for (Function &F : P.Functions) {
+    auto &Groups = Rolled.emplace_back(F.Blocks.size());
+    if (hasFieldOperation(F))
+      continue;
+    const BitVector Escaping = escapingValues(F);
+    const BlockForm Form =
+        mustBeUnrolled(P, F) ? BlockForm::Unrolled : BlockForm::Rolled;
+    for (auto [B, OfBlock] : zip_equal(F.Blocks, Groups)) {
+      B.Form = Form;
+      if (Form == BlockForm::Rolled)
+        OfBlock = chooseGroups(P, F, B, Escaping, Form);
+    }
+  }
+  return Rolled;
+}
+
+} // namespace
+
+AllGroups chooseForms(Program &P) {
+  AllGroups Rolled = rollAll(P);
+  if (P.shares() > 1 && (P.shares() > MaxUnrolledShares || !P.Options.Fusion))
+    return Rolled;
+  if (const std::optional<Portion> Part = chooseUnrolled(P, Rolled)) {
+    split(P.Functions[Part->Function], Part->Block, Part->Share);
+    Rolled = rollAll(P);
+    chooseUnrolled(P, Rolled);
+  }
+  return Rolled;
+}
+
+} // namespace maskpass
