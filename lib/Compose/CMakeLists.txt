@@ -2,4 +2,4 @@ maskpass_add_library(Compose
   Compose.cpp FewerRandoms.cpp FlatMemory.cpp Flatten.cpp FlatValue.cpp
   GateWriter.cpp Insertion.cpp OutputPlan.cpp PlanAllOutputs.cpp
   PlanStaleOutputs.cpp Prove.cpp
-  DEPENDS MaskPassProbing MaskPassSchemes MaskPassToffoli)
+  DEPENDS MaskPassProbing MaskPassSchemes MaskPassTarget MaskPassToffoli)

@@ -65,17 +65,16 @@ std::optional<uint64_t> randomWords(const Settings &Options,
 
 /// PINI1 needs no more random words than ISW, so it beats a refresh when each
 /// word is waited for. With other generators the two are close.
-bool isolatesByPini(const Settings &Options) {
-  return Options.Rng == RngKind::Polling &&
-         piniExtraCycles(Options) < refreshCycles(Options);
+bool isolatesByPini(const Program &P) {
+  return P.Options.Rng == RngKind::Polling &&
+         costsOf(P).piniExtraCycles() < refreshCycles(P);
 }
 
 /// Cycles come first and code size breaks ties; under -Os, the reverse. Then
 /// isolation wins, since a shared copy stays live beside its original.
 void setCosts(const Program &P, FlatProgram &Flat) {
-  uint64_t Copy = refreshCycles(P.Options);
-  uint64_t Isolation =
-      isolatesByPini(P.Options) ? piniExtraCycles(P.Options) : Copy;
+  uint64_t Copy = refreshCycles(P);
+  uint64_t Isolation = isolatesByPini(P) ? costsOf(P).piniExtraCycles() : Copy;
   auto Cost = [&](uint64_t Cycles) {
     return P.Machine.ForSize ? (1ull << 52) + (Cycles << 12)
                              : (Cycles << 12) + 2;
@@ -212,7 +211,7 @@ private:
   }
 
   void isolate(Function &F, ValueId Product, Insertion &New) {
-    if (isolatesByPini(P.Options)) {
+    if (isolatesByPini(P)) {
       F[Product].By = Rules.Boolean.Isolating;
       Result.PiniSites.push_back(F[Product].Loc);
       return;

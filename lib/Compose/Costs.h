@@ -1,10 +1,11 @@
-//===- Costs.h - Rough cycle counts, to compare remedies ------------------===//
+//===- Costs.h - What a refresh costs -------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_COMPOSE_COSTS_H
 #define MASKPASS_LIB_COMPOSE_COSTS_H
 
 #include "maskpass/Gadgets/Gadget.h"
-#include "maskpass/Support/Settings.h"
+#include "maskpass/Program/Program.h"
+#include "maskpass/Target/Costs.h"
 
 namespace maskpass::composition {
 
@@ -13,21 +14,10 @@ inline uint64_t refreshRandoms(const Settings &Options) {
                        : 0;
 }
 
-inline uint64_t refreshCycles(const Settings &Options) {
-  uint64_t PerWord = Options.Rng == RngKind::Polling ? 64
-                     : Options.Rng == RngKind::Call  ? 12
-                                                     : 2;
-  return refreshRandoms(Options) * (PerWord + 2);
-}
+inline MaskingCosts costsOf(const Program &P) { return {P.Options, P.Machine}; }
 
-/// What PINI1 takes beyond ISW: four operations for each pair of shares.
-inline uint64_t piniExtraCycles(const Settings &Options) {
-  return 2 * uint64_t(Options.shares()) * Options.Order;
-}
-
-/// To load a secret word and store it again.
-inline uint64_t roundTripCycles(const Settings &Options) {
-  return 3 * uint64_t(Options.shares());
+inline uint64_t refreshCycles(const Program &P) {
+  return costsOf(P).placedRefreshCycles(refreshRandoms(P.Options));
 }
 
 } // namespace maskpass::composition

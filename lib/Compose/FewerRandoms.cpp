@@ -76,7 +76,7 @@ void replaceProducts(Program &P) {
   auto Randoms = [&](GadgetKind Kind) {
     return describe(Kind, P.shares()).Randoms;
   };
-  const bool Frugal = hasFrugalProduct(P.shares());
+  const bool Frugal = existsOn(GadgetKind::Frugal, P.shares());
   const unsigned Usual = Randoms(GadgetKind::Isw);
   const unsigned Refresh = Randoms(GadgetKind::Refresh);
   const unsigned Fewer = Frugal ? Randoms(GadgetKind::Frugal)

@@ -62,7 +62,7 @@ uint64_t composition::cyclesOf(const Program &P, ArrayRef<Stretch> Pass) {
   uint64_t Pieces = 0;
   for (const Stretch &S : Pass)
     Pieces += S.Pieces;
-  return Pieces * (refreshCycles(P.Options) + roundTripCycles(P.Options));
+  return Pieces * (refreshCycles(P) + costsOf(P).roundTripCycles());
 }
 
 namespace {

@@ -132,7 +132,7 @@ std::vector<OutputPlan::Stretch> cheaperPass(const Program &P, unsigned Index,
     return {};
   std::set<uint32_t> Secret = sureBytes(Param);
   auto Pass = Stores.How.cover(P, Index, Secret, Secret);
-  if (cyclesOf(P, Pass) >= Stores.Runs * refreshCycles(P.Options))
+  if (cyclesOf(P, Pass) >= Stores.Runs * refreshCycles(P))
     return {};
   return Pass;
 }

@@ -65,7 +65,7 @@ bool plan(const Program &P, const FlatProgram &Flat, unsigned Parameter,
   uint64_t AtStores = 0, AtReturn = 0;
   for (InstId Store : Buffer.Stores)
     AtStores += Flat.Runs[Store];
-  AtStores = AtStores * refreshCycles(P.Options) / Flat.Layouts;
+  AtStores = AtStores * refreshCycles(P) / Flat.Layouts;
   // The copy would reach later gadgets, and be stale again.
   if (any_of(Buffer.Stores, [&](InstId Id) { return Flat.ReadBack[Id]; }))
     AtStores = Impossible;

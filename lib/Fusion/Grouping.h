@@ -9,12 +9,10 @@
 
 namespace maskpass {
 
-/// Beyond this the operands of one product overflow the registers.
-constexpr unsigned MaxUnrolledShares = 4;
-
 // Groups.cpp.
-Group::Kind kindOf(const Function &F, ValueId V);
 Group groupOf(const Function &F, std::vector<ValueId> Insts);
+/// Beyond this the operands of one product overflow the registers.
+unsigned maxUnrolledShares(const Program &P);
 /// A loop over the shares can tell neither their ages nor their rotations.
 bool mustBeUnrolled(const Program &P, const Function &F);
 

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Grouping.h"
 
+#include "maskpass/Target/Costs.h"
+
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
 
@@ -15,13 +17,17 @@ bool hasFieldOperation(const Function &F) {
   });
 }
 
+unsigned maxUnrolledShares(const Program &P) {
+  return MaskingCosts(P.Options, P.Machine).expansion().SharesInLine;
+}
+
 bool mustBeUnrolled(const Program &P, const Function &F) {
   return P.Options.RotateShares || any_of(F.Values, [](const Inst &I) {
            return I.When || isOneOf<Op::Toffoli, Op::Recycle>(I.Code);
          });
 }
 
-Group::Kind kindOf(const Function &F, ValueId V) {
+static Group::Kind kindOf(const Function &F, ValueId V) {
   return gadgetFor(F, V)     ? Group::Gadget
          : isSharewise(F, V) ? Group::Region
                              : Group::Public;
@@ -68,9 +74,9 @@ static Error checkForm(const Program &P, const Function &F, BlockId Id,
     return Refuse("is neither rolled nor unrolled: run 'fuse'");
   if (Form == BlockForm::Rolled && MustBeUnrolled)
     return Refuse("must be unrolled, for Toffoli gates or rotated shares");
-  if (Form == BlockForm::Unrolled && P.shares() > MaxUnrolledShares)
+  if (Form == BlockForm::Unrolled && P.shares() > maxUnrolledShares(P))
     return Refuse("cannot be unrolled over more than " +
-                  Twine(MaxUnrolledShares) + " shares");
+                  Twine(maxUnrolledShares(P)) + " shares");
   return Error::success();
 }
 

@@ -1,12 +1,18 @@
 //===- Unrolling.cpp - Which blocks are unrolled over the shares ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Unrolled code is faster and larger. The blocks that run most often
-/// are unrolled, for as long as a budget of code bytes lasts.
+/// are unrolled, for as long as a budget of code bytes lasts. With a budget of
+/// 15 KiB, and blocks that take 1 KiB each when rolled:
+///
+///   the rounds      12 runs     6 KiB unrolled    fits, and is unrolled
+///   the key setup    1 run     20 KiB unrolled    is split, and its start is
+///                                                 unrolled with what is left
 
 #include "Grouping.h"
 
 #include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Schemes/GadgetUses.h"
+#include "maskpass/Target/Costs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Debug.h"
@@ -26,7 +32,7 @@ using AllGroups = std::vector<std::vector<std::vector<Group>>>;
 struct BlockCost {
   unsigned Function;
   BlockId Block;
-  /// Runs per call of the entry, and estimated bytes of Thumb-2 code.
+  /// Runs per call of the entry, and estimated bytes of code.
   double Runs;
   uint64_t Rolled, Unrolled;
 };
@@ -50,9 +56,8 @@ std::vector<double> callsOfEachFunction(const Program &P) {
 
 void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
                    BlockCost &Cost) {
-  constexpr unsigned InstBytes = 4, LoopInsts = 5, CallInsts = 4;
+  const MaskingCosts Model(P.Options, P.Machine);
   const unsigned N = P.shares();
-  const bool Polls = P.Options.Rng != RngKind::Fast;
   uint64_t Rolled = 0, Unrolled = 0;
   for (const Group &S : Groups) {
     if (S.What == Group::Public) {
@@ -61,30 +66,19 @@ void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
     } else if (S.What == Group::Region) {
       const size_t Insts =
           count_if(S.Insts, [&](ValueId V) { return !isFree(F, F[V]); });
-      Rolled += LoopInsts + Insts + S.Reads.size() * 3 / 2;
+      Rolled +=
+          MaskingCosts::ShareLoopInstructions + Insts + S.Reads.size() * 3 / 2;
       Unrolled += N * (Insts + S.Reads.size() / 2);
     } else {
       const Gadget G = describe(S.Call.Kind, N);
-      Rolled += CallInsts;
-      Unrolled += G.Wires.size() - N + (Polls ? 3 * G.Randoms : 0) +
+      Rolled += MaskingCosts::GadgetCallInstructions;
+      Unrolled += G.Wires.size() - N +
+                  size_t(Model.extraDrawInstructions()) * G.Randoms +
                   (S.Call.Accumulate ? N : 0);
     }
   }
-  Cost.Rolled = Rolled * InstBytes;
-  Cost.Unrolled = Unrolled * InstBytes;
-  if (P.Options.Leakage == Model::Transition)
-    Cost.Unrolled += Cost.Unrolled / 4;
-}
-
-/// A small cipher stays within 16 KiB. A large one may grow in proportion, but
-/// not towards the size of a chip's flash.
-uint64_t budgetFor(const Program &P, uint64_t Rolled) {
-  constexpr uint64_t KiB = 1024;
-  if (P.Machine.ForSize)
-    return Rolled;
-  if (Rolled <= 6 * KiB || !P.Machine.Thumb2)
-    return std::max(15 * KiB, Rolled);
-  return std::clamp(4 * Rolled, Rolled, std::max(160 * KiB, Rolled));
+  Cost.Rolled = Model.rolledBytes(Rolled);
+  Cost.Unrolled = Model.unrolledBytes(Unrolled);
 }
 
 /// The part of a block's gadgets for which the budget would still last.
@@ -113,7 +107,7 @@ std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
       Bytes += Costs.emplace_back(Cost).Rolled;
     }
   }
-  const uint64_t Budget = budgetFor(P, Bytes);
+  const uint64_t Budget = MaskingCosts(P.Options, P.Machine).codeBudget(Bytes);
   stable_sort(Costs, [](const BlockCost &A, const BlockCost &B) {
     return std::pair(A.Unrolled <= A.Rolled, A.Runs) >
            std::pair(B.Unrolled <= B.Rolled, B.Runs);
@@ -181,7 +175,8 @@ AllGroups rollAll(Program &P) {
 
 AllGroups chooseForms(Program &P) {
   AllGroups Rolled = rollAll(P);
-  if (P.shares() > 1 && (P.shares() > MaxUnrolledShares || !P.Options.Fusion))
+  if (P.shares() > 1 &&
+      (P.shares() > maxUnrolledShares(P) || !P.Options.Fusion))
     return Rolled;
   if (const std::optional<Portion> Part = chooseUnrolled(P, Rolled)) {
     split(P.Functions[Part->Function], Part->Block, Part->Share);

@@ -108,7 +108,7 @@ Gadget describeRows(Gadget G, ArrayRef<StringRef> Texts) {
 }
 
 Gadget describeFrugal(unsigned Shares) {
-  assert(hasFrugalProduct(Shares));
+  assert(existsOn(GadgetKind::Frugal, Shares));
   const ArrayRef<StringRef> Rows[] = {OnFour, OnFive, OnSix, OnSeven, OnEight};
   const Property Claim = Shares == 4 ? Property::Sni : Property::FreeSni;
   return describeRows({"frugal", Shares, 2, {Claim}}, Rows[Shares - 4]);

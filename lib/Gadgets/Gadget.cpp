@@ -163,14 +163,6 @@ static Gadget unmask(unsigned Shares) {
   return G;
 }
 
-bool maskpass::hasDescription(GadgetKind Kind, unsigned Shares) {
-  if (Kind == GadgetKind::Toffoli || Kind == GadgetKind::Recycle)
-    return Shares == 2 || Shares == 3;
-  if (Kind == GadgetKind::Frugal)
-    return hasFrugalProduct(Shares);
-  return Kind != GadgetKind::Opaque;
-}
-
 Gadget maskpass::describe(GadgetKind Kind, unsigned Shares) {
   switch (Kind) {
   case GadgetKind::Isw:

@@ -11,7 +11,7 @@ namespace maskpass {
 
 static bool schemeHas(const MaskingScheme &S, unsigned Shares, const Inst &I,
                       GadgetKind Kind) {
-  if (!hasDescription(Kind, Shares))
+  if (!existsOn(Kind, Shares))
     return false;
   switch (I.Code) {
   case Op::Toffoli:

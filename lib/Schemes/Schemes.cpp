@@ -35,7 +35,7 @@ static std::vector<Gadget> gadgetsOfIsw(unsigned Shares) {
     All.push_back(describe(Kind, Shares));
   const Gadget Refresh = describe(GadgetKind::Refresh, Shares);
   All.push_back(thenRefreshed(describeThrifty(Shares), Refresh));
-  if (hasFrugalProduct(Shares))
+  if (existsOn(GadgetKind::Frugal, Shares))
     All.push_back(describeFrugal(Shares));
   if (Shares > 2)
     for (GadgetKind Product : {GadgetKind::Isw, GadgetKind::Pini})

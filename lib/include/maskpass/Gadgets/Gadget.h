@@ -80,8 +80,7 @@ private:
   WireId add(Wire W);
 };
 
-/// Some gadgets exist for a few numbers of shares only.
-bool hasDescription(GadgetKind Kind, unsigned Shares);
+/// Kind is not Opaque, and existsOn() this many shares.
 Gadget describe(GadgetKind Kind, unsigned Shares);
 
 /// How a product starts c_i: a gadget on one share from (a, b) to a_i b_i.

@@ -17,9 +17,6 @@ Gadget describeThrifty(unsigned Shares);
 Gadget describeThriftyStep();
 
 /// GadgetKind::Frugal.
-inline bool hasFrugalProduct(unsigned Shares) {
-  return Shares >= 4 && Shares <= 8;
-}
 Gadget describeFrugal(unsigned Shares);
 /// Gives the empty product G an output share for each row. A row such as
 /// "00 a (b 01 10)" is a sum from left to right, brackets first, in which "ij"
