@@ -2,6 +2,9 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file What one call writes must be safe as the next call's input. A stale
 /// output is refreshed on its way to memory, or in a pass before the return.
+///
+///   out[0] = a & b;    a fresh mask that no product reads: left alone
+///   out[1] = a ^ b;    the masks of the inputs: refreshed
 #ifndef MASKPASS_LIB_COMPOSE_OUTPUTPLAN_H
 #define MASKPASS_LIB_COMPOSE_OUTPUTPLAN_H
 

@@ -1,7 +1,10 @@
 //===- RegionOrder.cpp - The order within a region ------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Depth first from each result, and whatever ends the life of a word
-/// follows at once.
+/// follows at once. Then two words are live at a time here, not four:
+///
+///   a = load; b = load; c = load; d = load;  -->  a = load; b = load;
+///   store a ^ b; store c ^ d                      store a ^ b; c = load; ...
 
 #include "Progress.h"
 

@@ -5,6 +5,10 @@
 /// product then yields one share of w, and a share of the partner for free. If
 /// w itself ends up in O, there is an attack. A subspace of candidates for w is
 /// treated at once, and split only where an operand is hit by part of it.
+///
+///   p = w & x                 w is hit, so O = {x}
+///   q = (w ^ x) & y           w ^ x is hit, so O = {x, y}: no attack yet
+///   r = (w ^ y) & (w ^ x)     w ^ y is hit, so O has w ^ x, and with x also w
 #ifndef MASKPASS_LIB_PROBING_LEAKSEARCH_H
 #define MASKPASS_LIB_PROBING_LEAKSEARCH_H
 

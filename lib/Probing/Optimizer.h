@@ -3,6 +3,11 @@
 /// \file Core-guided MaxSAT (OLL: Morgado, Dodaro, Marques-Silva, CP 2014). The
 /// solver is asked to buy nothing. Each set of purchases of which it proves one
 /// necessary is paid for, and replaced by the wish to make no second one.
+/// For the clauses a | b, b | c and a | c, with each purchase at cost 1:
+///
+///   wish for none of a, b, c          a or b is necessary: pay 1
+///   wish for no c, one of a and b     that fails too: pay 1
+///   wish for at most one to fail      a and b do, at the cost of 2
 #ifndef MASKPASS_LIB_PROBING_OPTIMIZER_H
 #define MASKPASS_LIB_PROBING_OPTIMIZER_H
 

@@ -3,7 +3,12 @@
 /// \file An attack rests on equations between operand bits. Each is traced back
 /// through the linear gates, newest wire first. Where uses of a wire cancel,
 /// the equation needs them to go on reading the same thing. Where they do not,
-/// it needs them to read the original, and the trace goes on.
+/// it needs them to read the original, and the trace goes on. With
+///
+///   y = x >>> 1;   p = x & y      and the equation  y{0} = x{1},
+///
+/// the uses of x in y and in p cancel. So the attack survives unless p is
+/// isolated, p reads a copy of y, or just one of those uses reads a copy of x.
 
 #include "Remedies.h"
 #include "Vector.h"

@@ -3,6 +3,10 @@
 /// \file Gaussian elimination from the newest variable down, with the inputs
 /// and operands taking pivots first. An output row that gets a pivot is fresh,
 /// and one that reaches zero is stale. Most are settled within the last round.
+/// With the inputs a and b, and p = a & b:
+///
+///   a ^ p    takes the pivot p, and is fresh
+///   b ^ p    reduces to a ^ b, and by the inputs' pivots to zero: it is stale
 
 #include "Linearize.h"
 

@@ -2,7 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Journault and Standaert, CHES 2017. From 4 shares the parallel product
 /// is only NI, so a full refresh follows it, and the pair stands in for ISW.
-/// Memory keeps the usual layout: loads and stores convert.
+/// Memory keeps the usual layout: loads and stores convert. On 4 shares:
+///
+///   in memory       word i holds share i of bits 0..31
+///   in registers    each of 4 words holds shares 0..3 of 8 bits, a share in
+///                   each byte, so that a rotation by 8 moves on by one share
 
 #include "maskpass/Gadgets/Sliced.h"
 #include "Expansion.h"

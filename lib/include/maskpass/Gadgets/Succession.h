@@ -4,6 +4,9 @@
 /// memory word, if the pair needs no more input shares than one probe may. A
 /// wire that is blinded by a random word which the other lacks is free. That
 /// holds against one probe, so this rule is for two shares only.
+///
+///   a0&b1, then a1&b0         needs both shares of each operand: not harmless
+///   a0&b1, then r ^ a0&b1     the second is blinded: harmless
 #ifndef MASKPASS_GADGETS_SUCCESSION_H
 #define MASKPASS_GADGETS_SUCCESSION_H
 

@@ -4,6 +4,11 @@
 /// any of its uses may read. A product can be isolated, by a refresh of its own
 /// or by a PINI gadget. Each attack yields a clause that every secure choice
 /// satisfies, so the first cheapest choice that checks as secure is minimal.
+/// For p = x & ~x and q = x & x:
+///
+///   buy nothing        p leaks     isolate p, or let one side read a copy of x
+///   isolate p          q leaks     isolate q, or let one side read that copy
+///   copy x for both    secure      and one refresh is cheaper than two
 #ifndef MASKPASS_PROBING_PLACEMENT_H
 #define MASKPASS_PROBING_PLACEMENT_H
 
