@@ -1,3 +1,4 @@
 maskpass_add_library(Binary
-  Classify.cpp Decoder.cpp Image.cpp LineTable.cpp Relocation.cpp Semantics.cpp
-  Syntax.cpp)
+  Image.cpp InstructionSets.cpp LineTable.cpp
+  Arm/Arm.cpp Arm/Classify.cpp Arm/Decoder.cpp Arm/Lift.cpp Arm/LiftCompute.cpp
+  Arm/Relocation.cpp Arm/Syntax.cpp)

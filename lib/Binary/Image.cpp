@@ -4,7 +4,6 @@
 #include "maskpass/Binary/Image.h"
 
 #include "LineTable.h"
-#include "Relocation.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Object/ELF.h"
@@ -124,7 +123,7 @@ private:
     return Error::success();
   }
 
-  /// With the Thumb bit. A section that is not loaded starts at 0.
+  /// With a function's tag. A section that is not loaded starts at 0.
   Expected<uint32_t> place(const Elf::Elf_Sym &Symbol, uint32_t Spacing) {
     if (Symbol.isUndefined())
       return std::exchange(NextUndefined, NextUndefined + Spacing);
@@ -169,7 +168,8 @@ private:
         return E;
       if (Error E = place(Symbol, Spacing).moveInto(Values.emplace_back()))
         return E;
-      const bool Function = Symbol.getType() == ELF::STT_FUNC;
+      const uint32_t Tag =
+          Symbol.getType() == ELF::STT_FUNC ? Result.Set->codeTag() : 0;
       const bool Loaded = Symbol.isUndefined() ||
                           Symbol.st_shndx >= Headers.size() ||
                           Addresses[Symbol.st_shndx];
@@ -177,9 +177,9 @@ private:
           Symbol.getType() != ELF::STT_FILE &&
           Symbol.getType() != ELF::STT_SECTION &&
           !(Result.Linked && Symbol.isUndefined()))
-        Result.Symbols.push_back(
-            {Name.str(), Values.back() & ~uint32_t(Function), Symbol.st_size,
-             Symbol.isExternal(), !Symbol.isUndefined()});
+        Result.Symbols.push_back({Name.str(), Values.back() & ~Tag,
+                                  Symbol.st_size, Symbol.isExternal(),
+                                  !Symbol.isUndefined()});
     }
     return Error::success();
   }
@@ -198,9 +198,10 @@ private:
         return malformed("a relocation of '" + Patched.Name +
                          "' is out of range");
       const uint32_t Address = Patched.Address + Entry.r_offset;
-      if (!relocate(Entry.getType(false),
-                    MutableArrayRef(Patched.Bytes).drop_front(Entry.r_offset),
-                    Address, Values[Symbol]) &&
+      if (!Result.Set->relocate(
+              Entry.getType(false),
+              MutableArrayRef(Patched.Bytes).drop_front(Entry.r_offset),
+              Address, Values[Symbol]) &&
           Patched.Size != 0)
         Result.Unresolved.push_back(Address);
     }
@@ -272,7 +273,8 @@ Expected<Image> Image::open(const std::string &Path) {
   return read(std::move(*Buffer));
 }
 
-Expected<Image> Image::read(std::unique_ptr<MemoryBuffer> Buffer) {
+Expected<Image> Image::read(std::unique_ptr<MemoryBuffer> Buffer,
+                            ArrayRef<const InstructionSet *> Known) {
   const StringRef Bytes = Buffer->getBuffer();
   if (Bytes.starts_with("BC\xc0\xde"))
     return malformed("LLVM bitcode, as -flto writes it, holds no machine code");
@@ -282,16 +284,22 @@ Expected<Image> Image::read(std::unique_ptr<MemoryBuffer> Buffer) {
     return malformed("not an ELF file");
   if (Bytes.size() < sizeof(Elf::Elf_Ehdr))
     return malformed("the file is cut short");
+  const auto *Set = find_if(Known, [&](const InstructionSet *Each) {
+    return Each->elfMachine() == support::endian::read16le(Bytes.data() + 18);
+  });
+  const auto NameOf = [](const InstructionSet *Each) { return Each->name(); };
   if (getElfArchType(Bytes) !=
           std::pair<uint8_t, uint8_t>(ELF::ELFCLASS32, ELF::ELFDATA2LSB) ||
-      support::endian::read16le(Bytes.data() + 18) != ELF::EM_ARM)
-    return malformed("not built for 32-bit little-endian Arm");
+      Set == Known.end())
+    return malformed("not built for 32-bit little-endian " +
+                     join(map_range(Known, NameOf), " or "));
 
   if (const uint16_t Type = support::endian::read16le(Bytes.data() + 16);
       Type != ELF::ET_REL && Type != ELF::ET_EXEC)
     return malformed("neither a relocatable object nor linked firmware");
 
   Image Result;
+  Result.Set = *Set;
   Result.File->Buffer = std::move(Buffer);
   Expected<Elf> Reader = Elf::create(Bytes);
   if (Error E =

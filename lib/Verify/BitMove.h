@@ -19,10 +19,10 @@ struct BitMove {
   using Part = std::pair<uint8_t, uint32_t>;
   llvm::SmallVector<Part, 2> Parts;
 
-  uint32_t apply(uint32_t Word) const {
+  uint32_t apply(uint32_t Bits) const {
     uint32_t Result = 0;
     for (const auto &[By, Keep] : Parts)
-      Result |= llvm::rotr(Word, By) & Keep;
+      Result |= llvm::rotr(Bits, By) & Keep;
     return Result;
   }
   /// The operand's bits whose parity is that of the result's bits Selected.

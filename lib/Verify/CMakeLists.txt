@@ -4,10 +4,11 @@ maskpass_add_library(Verify
   FirstOrder/Elimination.cpp FirstOrder/FirstOrder.cpp FirstOrder/Forms.cpp
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
   FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
-  Run/Machine.cpp Run/MachineCalls.cpp Run/MachineData.cpp Run/Memory.cpp
-  Run/MemoryPointers.cpp Run/PublicReads.cpp
+  Run/Executor.cpp Run/ExecutorCalls.cpp Run/ExecutorData.cpp Run/Flags.cpp
+  Run/PointerFields.cpp Run/PublicReads.cpp Run/SymbolicMemory.cpp
   Structure/Composition.cpp Structure/ExactCheck.cpp
   Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp
   Structure/Transitions.cpp
-  DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing)
+  DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing
+    MaskPassProgram MaskPassSchemes MaskPassSupport)

@@ -6,6 +6,8 @@
 #include "FirstOrder/FirstOrder.h"
 #include "Structure/Structure.h"
 
+#include "maskpass/Schemes/Scheme.h"
+
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -35,7 +37,7 @@ public:
     Recovered = recoverStructure(Graph, Why);
     if (Recovered)
       byStructure();
-    if (Asked.Entry.Options.Masking == Scheme::Toffoli) {
+    if (schemeOf(Asked.Entry.Options).reusesMasks()) {
       // Only if no product became a gate is there a structure to find.
       if (!Recovered || !Result.Findings.empty()) {
         Result = {};
@@ -73,7 +75,7 @@ private:
       F.Values = {witness(P.Older.node()), witness(P.Newer.node())};
     } else {
       F.Message = ("the result " + Outcome).str();
-      for (const Word Operand : {N.A, N.B})
+      for (const TracedWord Operand : {N.A, N.B})
         if (!Graph.isPublic(Operand))
           F.Values.push_back(witness(Operand.node()));
     }

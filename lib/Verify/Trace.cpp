@@ -9,14 +9,6 @@ using namespace llvm;
 
 namespace maskpass::verify {
 
-uint64_t scramble(uint64_t Key) {
-  // The output function of SplitMix64.
-  Key += 0x9e3779b97f4a7c15;
-  Key = (Key ^ Key >> 30) * 0xbf58476d1ce4e5b9;
-  Key = (Key ^ Key >> 27) * 0x94d049bb133111eb;
-  return Key ^ Key >> 31;
-}
-
 MoveId MoveTable::mask(uint32_t Keep) {
   if (const auto Known = Masks.find(Keep); Known != Masks.end())
     return Known->second;
@@ -45,67 +37,73 @@ Trace::Trace(const Request &Asked) : Asked(Asked) {
     Buffers.push_back({unsigned(Buffers.size()), P.Name});
 }
 
-Word Trace::add(NodeOp Op, Word A, Word B, uint32_t Value, uint32_t Twin,
-                uint32_t Support) {
+TracedWord Trace::add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,
+                      uint32_t Twin, uint32_t Support) {
   Nodes.push_back(
       {A, B, Value, Twin, Support, Site, Op, Passing && Op > NodeOp::Random});
-  return Word::of(Nodes.size() - 1);
+  return TracedWord::of(Nodes.size() - 1);
 }
 
-Word Trace::input(uint32_t Input, unsigned Share, uint32_t Value,
-                  uint32_t Twin) {
-  return add(NodeOp::Input, Word::constant(Input), Word::constant(Share), Value,
-             Twin, ~0u);
+TracedWord Trace::input(uint32_t Input, unsigned Share, uint32_t Value,
+                        uint32_t Twin) {
+  return add(NodeOp::Input, TracedWord::constant(Input),
+             TracedWord::constant(Share), Value, Twin, ~0u);
 }
 
-Word Trace::random() {
+TracedWord Trace::random() {
   const uint64_t Both = scramble(Randoms++ | uint64_t(2) << 48);
   return add(NodeOp::Random, {}, {}, Lo_32(Both), Hi_32(Both), ~0u);
 }
 
-Word Trace::bitXor(Word A, Word B) {
+TracedWord Trace::bitXor(TracedWord A, TracedWord B) {
   const uint32_t Flip = A.Flip ^ B.Flip;
   A.Flip = B.Flip = 0;
   if ((isPublic(A) && isPublic(B)) || A == B)
-    return Word::constant(value(A) ^ value(B) ^ Flip);
+    return TracedWord::constant(value(A) ^ value(B) ^ Flip);
   return add(NodeOp::Xor, A, B, value(A) ^ value(B), twin(A) ^ twin(B),
              support(A) | support(B))
       .flipped(Flip);
 }
 
-Word Trace::bitAnd(Word A, Word B) {
+TracedWord Trace::bitAnd(TracedWord A, TracedWord B) {
   const uint32_t Varies = support(A) | support(B);
   return add(NodeOp::And, A, B, value(A) & value(B), twin(A) & twin(B),
              Varies & (support(A) | value(A)) & (support(B) | value(B)));
 }
 
-Word Trace::combine(Word A, Word B) {
+TracedWord Trace::combine(TracedWord A, TracedWord B) {
   if (isPublic(A))
     return B.flipped(value(A));
   return isPublic(B) ? A.flipped(value(B)) : bitXor(A, B);
 }
 
-Word Trace::move(Word A, MoveId Id) {
+TracedWord Trace::move(TracedWord A, MoveId Id) {
   const BitMove &Move = Moves[Id];
   if (Move.Parts.size() == 1 && Move.Parts[0].second == ~0u)
     return A.rotated(Move.Parts[0].first);
   const uint32_t Support = Move.apply(support(A));
   if (Support == 0)
-    return Word::constant(Move.apply(value(A)));
+    return TracedWord::constant(Move.apply(value(A)));
   const uint32_t Flip = Move.apply(std::exchange(A.Flip, 0));
-  return add(NodeOp::Move, A, Word::constant(Id), Move.apply(value(A)),
+  return add(NodeOp::Move, A, TracedWord::constant(Id), Move.apply(value(A)),
              Move.apply(twin(A)), Support)
       .flipped(Flip);
 }
 
-Word Trace::mix(Word A, Word B, NodeOp Op) {
+TracedWord Trace::mix(TracedWord A, TracedWord B, NodeOp Op) {
   if (isPublic(A) && isPublic(B))
     return {};
   const uint64_t Both = scramble(size());
   return add(Op, A, B, Lo_32(Both), Hi_32(Both), ~0u);
 }
 
-bool Trace::differByAnOperand(Word A, Word B) const {
+TracedWord Trace::arithmetic(const binary::Operation &Op, TracedWord A,
+                             TracedWord B) {
+  Operations[size()] = &Op;
+  return mix(A, B, NodeOp::Arithmetic);
+}
+
+bool Trace::differByAnOperand(TracedWord A, TracedWord B) const {
   if (A.node() < B.node())
     std::swap(A, B);
   const Node &Sum = Nodes[A.node()];
@@ -113,11 +111,11 @@ bool Trace::differByAnOperand(Word A, Word B) const {
          (Sum.A.rotated(A.rotation()) == B || Sum.B.rotated(A.rotation()) == B);
 }
 
-bool Trace::isFreshlyMasked(Word W) const {
-  const auto IsRandom = [&](Word X) {
+bool Trace::isFreshlyMasked(TracedWord W) const {
+  const auto IsRandom = [&](TracedWord X) {
     return Nodes[X.node()].Op == NodeOp::Random;
   };
-  const auto IsMask = [&](Word X) {
+  const auto IsMask = [&](TracedWord X) {
     const Node &N = Nodes[X.node()];
     return IsRandom(X) ||
            (N.Op == NodeOp::Xor && IsRandom(N.A) && IsRandom(N.B));

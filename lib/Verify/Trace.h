@@ -5,6 +5,7 @@
 
 #include "BitMove.h"
 
+#include "maskpass/Support/Random.h"
 #include "maskpass/Verify/Verify.h"
 
 #include "llvm/ADT/Sequence.h"
@@ -19,24 +20,24 @@ using SiteId = uint32_t;
 
 /// A node, rotated right and then XORed with a constant. Neither hides or
 /// reveals anything, so they need no node. Node 0 is zero.
-struct Word {
+struct TracedWord {
   uint32_t Ref = 0, Flip = 0;
 
-  static Word constant(uint32_t Value) { return {0, Value}; }
-  static Word of(NodeId Id) { return {Id << 5, 0}; }
+  static TracedWord constant(uint32_t Value) { return {0, Value}; }
+  static TracedWord of(NodeId Id) { return {Id << 5, 0}; }
 
   NodeId node() const { return Ref >> 5; }
   int rotation() const { return int(Ref & 31); }
-  Word rotated(int By) const {
+  TracedWord rotated(int By) const {
     return {node() == 0 ? 0 : (Ref & ~31u) | ((Ref + By) & 31),
             llvm::rotr(Flip, By & 31)};
   }
-  Word flipped(uint32_t Bits = ~0u) const { return {Ref, Flip ^ Bits}; }
+  TracedWord flipped(uint32_t Bits = ~0u) const { return {Ref, Flip ^ Bits}; }
   /// Its value, given that of its node.
   uint32_t from(uint32_t NodeValue) const {
     return llvm::rotr(NodeValue, rotation()) ^ Flip;
   }
-  bool operator==(Word Other) const {
+  bool operator==(TracedWord Other) const {
     return Ref == Other.Ref && Flip == Other.Flip;
   }
 };
@@ -51,14 +52,14 @@ enum class NodeOp : uint8_t {
   And,
   /// Trace::Moves[B.Flip] of A, which has no Flip.
   Move,
-  /// What its instruction computes from A and B alone.
+  /// What Trace::operationOf() computes from A and B alone.
   Arithmetic,
   /// Some function of A and B.
   Opaque,
 };
 
 struct Node {
-  Word A, B;
+  TracedWord A, B;
   /// Its value under two choices of the masks, with the same secrets.
   uint32_t Value = 0, Twin = 0;
   /// The bits that may depend on a share or a random word.
@@ -78,8 +79,8 @@ struct Transition {
   SiteId Site : 24;
   LeakSource Source : 8;
 
-  Word older() const { return {OldRef, 0}; }
-  Word newer() const { return {NewRef, 0}; }
+  TracedWord older() const { return {OldRef, 0}; }
+  TracedWord newer() const { return {NewRef, 0}; }
 };
 
 /// The memory of a parameter, or what one secret pointer leads to.
@@ -99,7 +100,7 @@ struct SecretWord {
 /// The shares of a word that the function wrote, as it returns.
 struct Output {
   SecretWord Where;
-  llvm::SmallVector<Word, 4> Shares;
+  llvm::SmallVector<TracedWord, 4> Shares;
   /// The bits that were written, and the last instruction to do so.
   uint32_t Written = 0;
   SiteId Site = 0;
@@ -116,38 +117,48 @@ public:
   NodeId size() const { return Nodes.size(); }
   unsigned shares() const { return Asked.Entry.Options.shares(); }
 
-  uint32_t value(Word W) const { return W.from(Nodes[W.node()].Value); }
-  uint32_t twin(Word W) const { return W.from(Nodes[W.node()].Twin); }
-  uint32_t support(Word W) const {
+  uint32_t value(TracedWord W) const { return W.from(Nodes[W.node()].Value); }
+  uint32_t twin(TracedWord W) const { return W.from(Nodes[W.node()].Twin); }
+  uint32_t support(TracedWord W) const {
     return llvm::rotr(Nodes[W.node()].Support, W.rotation());
   }
-  bool isPublic(Word W) const { return Nodes[W.node()].Support == 0; }
+  bool isPublic(TracedWord W) const { return Nodes[W.node()].Support == 0; }
   /// Whether the bits of A and B are never set in the same place.
-  bool disjoint(Word A, Word B) const {
+  bool disjoint(TracedWord A, TracedWord B) const {
     return ((support(A) | value(A)) & (support(B) | value(B))) == 0;
   }
 
   /// Whether it is the XOR of something with a random word, or with two.
-  bool isFreshlyMasked(Word W) const;
+  bool isFreshlyMasked(TracedWord W) const;
   /// Whether they are x and x ^ y. Their XOR is then y, a probe already.
-  bool differByAnOperand(Word A, Word B) const;
+  bool differByAnOperand(TracedWord A, TracedWord B) const;
 
   /// Given to the nodes that follow.
   SiteId Site = 0;
   bool Passing = false;
 
-  Word input(uint32_t Input, unsigned Share, uint32_t Value, uint32_t Twin);
-  Word random();
+  TracedWord input(uint32_t Input, unsigned Share, uint32_t Value,
+                   uint32_t Twin);
+  TracedWord random();
   /// A share may happen to be constant, as in (c, 0, ..., 0). These two make a
   /// node even then, so that the gadget that it enters keeps its shape.
-  Word bitXor(Word A, Word B);
-  Word bitAnd(Word A, Word B);
+  TracedWord bitXor(TracedWord A, TracedWord B);
+  TracedWord bitAnd(TracedWord A, TracedWord B);
   /// XOR, without a node for a public operand.
-  Word combine(Word A, Word B);
-  Word move(Word A, MoveId Id);
-  Word mask(Word A, uint32_t Keep) { return move(A, Moves.mask(Keep)); }
+  TracedWord combine(TracedWord A, TracedWord B);
+  TracedWord move(TracedWord A, MoveId Id);
+  TracedWord mask(TracedWord A, uint32_t Keep) {
+    return move(A, Moves.mask(Keep));
+  }
   /// A function of A and B whose value is not kept; zero if both are public.
-  Word mix(Word A, Word B, NodeOp Op = NodeOp::Opaque);
+  TracedWord mix(TracedWord A, TracedWord B, NodeOp Op = NodeOp::Opaque);
+  /// The same for an operation in Code, of whose operands A and B are the
+  /// locations' words. One of them is not public.
+  TracedWord arithmetic(const binary::Operation &Op, TracedWord A,
+                        TracedWord B);
+  const binary::Operation &operationOf(NodeId Id) const {
+    return *Operations.lookup(Id);
+  }
 
   Place placeOf(SiteId At) const { return {Code[At].Address, Code[At].Text}; }
   const Parameter &layoutOf(unsigned Buffer) const {
@@ -175,14 +186,15 @@ public:
   uint64_t Randoms = 0;
 
 private:
-  Word add(NodeOp Op, Word A, Word B, uint32_t Value, uint32_t Twin,
-           uint32_t Support);
+  TracedWord add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,
+                 uint32_t Twin, uint32_t Support);
 
   std::vector<Node> Nodes;
+  llvm::DenseMap<NodeId, const binary::Operation *> Operations;
 };
 
 /// A well-mixed function of Key, for the concrete values of a run.
-uint64_t scramble(uint64_t Key);
+inline uint64_t scramble(uint64_t Key) { return SplitMix64(Key)[0]; }
 
 } // namespace maskpass::verify
 

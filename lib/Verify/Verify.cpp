@@ -2,8 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Proof.h"
-#include "Run/Machine.h"
+#include "Run/Executor.h"
 #include "Structure/SmallGadget.h"
+
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/StringExtras.h"
@@ -31,8 +33,7 @@ std::optional<Finding> refuse(const Request &Asked) {
   if (Options.Order == 0)
     return Finding{Status::Flawed, Problem::Value,          std::nullopt,
                    std::nullopt,   "order 0 is not masked", {}};
-  if (Options.Masking == Scheme::Sliced ||
-      (Options.Masking == Scheme::Toffoli && Options.Order > 1))
+  if (!schemeOf(Options).isProvedAt(Options.Order))
     return undecided("the scheme '" + nameOf(Options.Masking) +
                      "' has no proof against word probes at order " +
                      Twine(Options.Order));
@@ -70,9 +71,9 @@ std::optional<Finding> doubtLayout(const Trace &Graph) {
 
 class Campaign {
 public:
-  Campaign(const binary::Image &File, const binary::Decoder &Thumb,
+  Campaign(const binary::Image &File, const binary::Lifter &Lifter,
            const Request &Asked, uint32_t Entry)
-      : File(File), Thumb(Thumb), Asked(Asked), Entry(Entry) {
+      : File(File), Lifter(Lifter), Asked(Asked), Entry(Entry) {
     for (const auto &[Position, P] :
          enumerate(Asked.Entry.Interface.Parameters)) {
       HasFreeValue |= P.What == Parameter::PublicValue &&
@@ -169,7 +170,7 @@ private:
       Parts.push_back("the secret pointer " + Chosen.NullPointers[0]->Name +
                       " null");
     if (Seen.EndedList)
-      Parts.push_back("lists of " + utostr(Memory::MaxListLength) +
+      Parts.push_back("lists of " + utostr(SymbolicMemory::MaxListLength) +
                       " elements");
     if (Seen.Public && Chosen.SetsPublicPointers)
       Parts.emplace_back("pointers to public memory not null");
@@ -246,7 +247,7 @@ private:
                                      : std::min(Asked.MaxInstructions,
                                                 FurtherInstructions - Further);
     Trace Graph(Asked);
-    Execution Run = Machine(Graph, File, Thumb, Chosen).run(Entry);
+    Execution Run = Executor(Graph, File, Lifter, Chosen).run(Entry);
     Further += IsFirst ? 0 : Run.Instructions;
     SecretPointers.insert(Run.Pointers.Secret.begin(),
                           Run.Pointers.Secret.end());
@@ -345,7 +346,7 @@ private:
   }
 
   const binary::Image &File;
-  const binary::Decoder &Thumb;
+  const binary::Lifter &Lifter;
   const Request &Asked;
   const uint32_t Entry;
   bool HasFreeValue = false, HasPublicBuffer = false, HasTarget = false;
@@ -370,7 +371,7 @@ private:
 
 } // namespace
 
-Report verifyEntry(const binary::Image &File, const binary::Decoder &Thumb,
+Report verifyEntry(const binary::Image &File, const binary::Lifter &Lifter,
                    const Request &Asked) {
   std::optional<Finding> Refusal = refuse(Asked);
   const binary::ImageSymbol *Entry =
@@ -383,7 +384,7 @@ Report verifyEntry(const binary::Image &File, const binary::Decoder &Thumb,
   if (!Refusal && any_of(File.symbols(), IsNamesake))
     Refusal = undecided("several functions have its name: check their objects");
   if (!Refusal) {
-    Report Result = Campaign(File, Thumb, Asked, Entry->Address).run();
+    Report Result = Campaign(File, Lifter, Asked, Entry->Address).run();
     Refusal = excuse(Asked, Result);
     if (!Refusal)
       return Result;

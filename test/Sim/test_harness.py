@@ -101,7 +101,7 @@ def test_kept_firmware_gives_the_same_result(sim, entries, tmp_path):
     [
         ("", "choose with --entry one of"),
         ("--entry rounds", "give --arg count=VALUE"),
-        ("--entry unnamed", "give --arg 2=VALUE"),
+        ("--entry unnamed", "give --arg y=VALUE"),
         ("--entry rounds --arg n=1", "no public integer 'n'; it has count"),
         ("--entry absorb --arg length=1", "give --size state=BYTES"),
         ("--entry absorb --arg length=0x100000000 --size state=1", "does not fit"),

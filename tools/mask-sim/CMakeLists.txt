@@ -12,18 +12,19 @@ find_package(Threads REQUIRED)
 
 maskpass_add_tool(mask-sim
   Campaign.cpp Cost.cpp Devices.cpp Firmware.cpp Harness.cpp Inputs.cpp
-  Interpreter.cpp LeakTest.cpp Machine.cpp NpyFile.cpp Options.cpp Profile.cpp
+  Interpreter.cpp LeakTest.cpp Machine.cpp NpyFile.cpp Options.cpp Probe.cpp Profile.cpp
   Recorder.cpp Reduction.cpp Tracing.cpp Tuples.cpp UnicornEngine.cpp Welch.cpp main.cpp
   Compare/Adapters.cpp Compare/Compare.cpp Compare/Describe.cpp Compare/Emulator.cpp
   Compare/Generator.cpp Compare/Instrument.cpp Compare/MaskedRun.cpp Compare/PlainRun.cpp
-  Compare/Programs.cpp Compare/Report.cpp Compare/Search.cpp Compare/TagWiring.cpp
+  Compare/Programs.cpp Compare/Report.cpp Compare/InputSearch.cpp Compare/TagWiring.cpp
   Compare/Types.cpp
-  DEPENDS MaskPassBinary MaskPassManifest MaskPassTools ${MASKPASS_UNICORN} Threads::Threads)
+  DEPENDS MaskPassBinary MaskPassManifest MaskPassSchemes MaskPassTools
+    ${MASKPASS_UNICORN} Threads::Threads)
 target_include_directories(mask-sim SYSTEM PRIVATE "${MASKPASS_UNICORN_HEADERS}")
 add_dependencies(mask-sim mask-cc)
 
 # Every leakage test spends its time in these, whatever the build type.
-set(hot Campaign.cpp Interpreter.cpp Recorder.cpp Tracing.cpp Welch.cpp)
+set(hot Campaign.cpp Interpreter.cpp Probe.cpp Recorder.cpp Tracing.cpp Welch.cpp)
 set_property(SOURCE ${hot} APPEND PROPERTY COMPILE_OPTIONS -O3)
 if(CMAKE_SYSTEM_PROCESSOR MATCHES "x86_64|AMD64")
   set_property(SOURCE Campaign.cpp APPEND PROPERTY COMPILE_OPTIONS -mpopcnt)

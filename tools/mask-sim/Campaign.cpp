@@ -7,6 +7,8 @@
 #include "Campaign.h"
 #include "Recorder.h"
 
+#include "maskpass/Support/Random.h"
+
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/Threading.h"
 
@@ -72,7 +74,8 @@ private:
              Batch < FirstBad;
     };
     // Far apart, so that campaigns with neighbouring seeds share no batch.
-    const uint64_t Seed = Setup.Config.Board.Seed + Batch * 0x9e3779b97f4a7c15;
+    const uint64_t Seed =
+        Setup.Config.Board.Seed + Batch * SplitMix64::Increment;
     Expected<const Instruction *> Divergence = runTraces(
         Setup, First, Seed, std::min(BatchTraces, Config.Traces - Start), Take);
     std::string Why = Divergence ? "" : toString(Divergence.takeError());

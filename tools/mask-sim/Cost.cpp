@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Commands.h"
+#include "Figures.h"
 #include "Profile.h"
 
 using namespace llvm;
@@ -13,18 +14,16 @@ struct Cost {
   Counters Used;
   uint32_t StackBytes = 0;
 
-  void print(Fields &F) const {
-    F["cycles"] << Used.Cycles;
-    F["instructions"] << Used.Instructions;
-    F["random_words"] << Used.RandomWords;
-    F["stale_reads"] << Used.StaleReads;
-    F["stack_bytes"] << StackBytes;
+  Figures figures() const {
+    return {{"cycles", utostr(Used.Cycles)},
+            {"instructions", utostr(Used.Instructions)},
+            {"random_words", utostr(Used.RandomWords)},
+            {"stale_reads", utostr(Used.StaleReads)},
+            {"stack_bytes", utostr(StackBytes)}};
   }
 
   void printLine(const Twine &Title) const {
-    Fields Line(outs() << Title << ": ", false);
-    print(Line);
-    outs() << "\n";
+    outs() << Title << ": " << toLine(figures()) << "\n";
   }
 };
 
@@ -73,15 +72,18 @@ public:
 
 private:
   void reportJson(const Firmware &Code, int Status, const Cost &Total) const {
-    {
-      Fields F(outs(), true);
-      F["exit"] << Status;
-      Total.print(F);
-      F.list("regions", Regions,
-             [](Fields &Each, const Cost &C) { C.print(Each); });
+    json::OStream Json(outs());
+    Json.object([&] {
+      Json.attribute("exit", Status);
+      addAttributes(Json, Total.figures());
+      Json.attributeArray("regions", [&] {
+        for (const Cost &Region : Regions)
+          Json.object([&] { addAttributes(Json, Region.figures()); });
+      });
       if (O.Profile)
-        Spent.printJson(F["profile"], Code);
-    }
+        Json.attributeObject("profile",
+                             [&] { Spent.addAttributes(Json, Code); });
+    });
     outs() << "\n";
   }
 

@@ -1,4 +1,4 @@
-//===- Firmware.cpp - Linked firmware, decoded on demand ------------------===//
+//===- Firmware.cpp - Linked firmware, lifted on demand -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Firmware.h"
@@ -13,16 +13,17 @@ std::string hexAddress(uint32_t Address) {
   return "0x" + utohexstr(Address, /*LowerCase=*/true, /*Width=*/8);
 }
 
-Firmware::Firmware(binary::Image File, binary::Decoder Thumb)
-    : File(std::move(File)), Thumb(std::move(Thumb)), Flash(FlashBytes),
+Firmware::Firmware(binary::Image File, std::unique_ptr<binary::Lifter> Lifter)
+    : File(std::move(File)), Lifter(std::move(Lifter)), Flash(FlashBytes),
       Slots(FlashBytes / 2) {}
 
 Expected<std::unique_ptr<Firmware>> Firmware::load(binary::Image File) {
-  Expected<binary::Decoder> Thumb = binary::Decoder::create();
-  if (!Thumb)
-    return Thumb.takeError();
+  Expected<std::unique_ptr<binary::Lifter>> Lifter =
+      File.instructionSet().createLifter(BoardCore);
+  if (!Lifter)
+    return Lifter.takeError();
   std::unique_ptr<Firmware> Result(
-      new Firmware(std::move(File), std::move(*Thumb)));
+      new Firmware(std::move(File), std::move(*Lifter)));
   for (const binary::Segment &Part : Result->File.segments()) {
     if (Part.Bytes.empty() || Part.LoadAddress >= SramBase)
       continue;
@@ -37,18 +38,27 @@ Expected<std::unique_ptr<Firmware>> Firmware::load(binary::Image File) {
   return Result;
 }
 
-const Instruction *Firmware::decode(uint32_t Address) const {
-  const std::lock_guard Lock(Decoding);
+const Instruction *Firmware::lift(uint32_t Address, binary::Mode In) const {
+  const std::lock_guard Lock(Lifting);
   const uint32_t Offset = Address - FlashBase;
   std::atomic<const Instruction *> &Slot = Slots[Offset / 2];
-  if (!Slot) {
-    Expected<Instruction> I = Thumb.decode(flash().drop_front(Offset), Address);
-    if (I)
-      Slot = &Decoded.emplace_back(std::move(*I));
-    else
-      consumeError(I.takeError());
+  const Instruction *First = Slot;
+  if (First && First->In == In)
+    return First;
+  if (const auto Known = Others.find({Address, In}); Known != Others.end())
+    return Known->second;
+  Expected<Instruction> I =
+      Lifter->lift(flash().drop_front(Offset), Address, In);
+  if (!I) {
+    consumeError(I.takeError());
+    return nullptr;
   }
-  return Slot;
+  const Instruction *Added = &Lifted.emplace_back(std::move(*I));
+  if (First)
+    Others[{Address, In}] = Added;
+  else
+    Slot = Added;
+  return Added;
 }
 
 const binary::ImageSymbol *Firmware::ownerOf(uint32_t Address) const {

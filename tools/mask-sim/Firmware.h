@@ -1,20 +1,21 @@
-//===- Firmware.h - Linked firmware, decoded on demand --------------------===//
+//===- Firmware.h - Linked firmware, lifted on demand ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_TOOLS_MASK_SIM_FIRMWARE_H
 #define MASKPASS_TOOLS_MASK_SIM_FIRMWARE_H
 
-#include "maskpass/Binary/Decoder.h"
 #include "maskpass/Binary/Image.h"
+#include "maskpass/Target/Cores.h"
 
 #include <atomic>
 #include <deque>
+#include <map>
 #include <mutex>
 
 namespace maskpass::sim {
 
 using binary::Instruction;
-using binary::Reg;
 
+inline constexpr const TargetInfo &BoardCore = CortexM4;
 constexpr uint32_t FlashBase = 0x08000000, FlashBytes = 512 * 1024;
 constexpr uint32_t SramBase = 0x20000000;
 
@@ -30,13 +31,13 @@ public:
   llvm::ArrayRef<uint8_t> flash() const { return Flash; }
 
   /// Null if no instruction lies there.
-  const Instruction *instructionAt(uint32_t Address) const {
+  const Instruction *instructionAt(uint32_t Address, binary::Mode In) const {
     const uint32_t Offset = Address - FlashBase;
     if (Offset >= FlashBytes)
       return nullptr;
     const Instruction *Known =
         Slots[Offset / 2].load(std::memory_order_acquire);
-    return Known ? Known : decode(Address);
+    return Known && Known->In == In ? Known : lift(Address, In);
   }
 
   /// The function around an address, or else the last symbol before it.
@@ -48,14 +49,17 @@ public:
   std::string sourceOf(uint32_t Address) const;
 
 private:
-  Firmware(binary::Image File, binary::Decoder Thumb);
-  const Instruction *decode(uint32_t Address) const;
+  Firmware(binary::Image File, std::unique_ptr<binary::Lifter> Lifter);
+  const Instruction *lift(uint32_t Address, binary::Mode In) const;
 
   binary::Image File;
-  binary::Decoder Thumb;
+  std::unique_ptr<binary::Lifter> Lifter;
   std::vector<uint8_t> Flash;
-  mutable std::mutex Decoding;
-  mutable std::deque<Instruction> Decoded;
+  mutable std::mutex Lifting;
+  mutable std::deque<Instruction> Lifted;
+  /// Those whose slot has the same address in another mode.
+  mutable std::map<std::pair<uint32_t, binary::Mode>, const Instruction *>
+      Others;
   /// One for each halfword of flash.
   mutable std::vector<std::atomic<const Instruction *>> Slots;
 };

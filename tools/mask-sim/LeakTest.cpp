@@ -2,8 +2,13 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Commands.h"
-#include "Json.h"
+#include "Figures.h"
 #include "Reduction.h"
+
+#include "maskpass/Schemes/Scheme.h"
+
+#include "llvm/Support/Format.h"
+#include "llvm/Support/FormatVariadic.h"
 
 #include <cmath>
 #include <set>
@@ -19,7 +24,7 @@ constexpr uint64_t ControlTraces = 500;
 struct Findings {
   uint64_t Traces = 0;
   double MaxT = 0;
-  size_t Leaking = 0, ByKind[NumSampleKinds] = {};
+  size_t Leaking = 0, ByKind[LeakModel::MaxKinds] = {};
   /// The first leaking sample of each instruction and kind, with its t.
   std::vector<std::pair<size_t, double>> Sites;
 };
@@ -35,7 +40,7 @@ Findings analyse(const Survey &First, const Welch &Statistics, size_t Sites) {
       continue;
     const SampleKind Kind = First.Origins[I].Kind;
     ++Found.Leaking;
-    ++Found.ByKind[unsigned(Kind)];
+    ++Found.ByKind[Kind];
     if (Found.Sites.size() < Sites &&
         Seen.insert({First.instructionOf(I).Address, Kind}).second)
       Found.Sites.emplace_back(I, T);
@@ -46,15 +51,15 @@ Findings analyse(const Survey &First, const Welch &Statistics, size_t Sites) {
 class LeakTest {
 public:
   LeakTest(const Firmware &Code, const Options &O, const Settings *Masking)
-      : Code(Code), O(O), Masking(Masking) {
-    const Model Default = Masking ? Masking->Leakage : Model::Value;
-    const bool Transitions = O.Leakage.value_or(Default) == Model::Transition;
-    Setup = {&Code,
-             O.Machine,
-             {Transitions, O.AluResult},
-             {},
-             O.OnlyUnicorn.value_or(false)};
-  }
+      : Code(Code), O(O), Masking(Masking),
+        Setup{&Code,
+              O.Machine,
+              {BoardCore,
+               O.Leakage.value_or(Masking ? Masking->Leakage : Model::Value) ==
+                   Model::Transition,
+               O.AluResult},
+              {},
+              O.OnlyUnicorn.value_or(false)} {}
 
   Expected<int> run() {
     if (Error E = prepare())
@@ -84,7 +89,7 @@ public:
 
 private:
   Error prepare() {
-    if (O.AluResult && !Setup.Model.Transitions)
+    if (O.AluResult && !Setup.Model.hasTransitions())
       return createStringError("--alu-result needs --model transition");
     if (Error E = survey(Setup).moveInto(First))
       return E;
@@ -92,7 +97,7 @@ private:
     if (!O.OnlyUnicorn.value_or(true) && !First.Interpretable)
       return createStringError(
           "the interpreter cannot run this firmware (see --engine)");
-    if (O.Machine.Board.HeldShares == 0 || Masking->Masking == Scheme::Sliced)
+    if (O.Machine.Board.HeldShares == 0 || schemeOf(*Masking).isSliced())
       return Error::success();
     return findLiveDraws(Setup, First).moveInto(Setup.LiveDraws);
   }
@@ -128,20 +133,25 @@ private:
                                    : "clean";
   }
 
-  void printTotals(Fields &F, const Findings &Of) const {
-    F["traces"] << Of.Traces;
-    if (&Of == &Found) {
-      F["instructions"] << First.Path.size();
-      F["samples"] << First.Origins.size();
-    }
-    F["max_t"] << format("%.2f", Of.MaxT);
-    F["leaking"] << Of.Leaking;
+  Figures totals(const Findings &Of) const {
+    Figures All = {{"traces", utostr(Of.Traces)}};
+    if (&Of == &Found)
+      All.append({{"instructions", utostr(First.Path.size())},
+                  {"samples", utostr(First.Origins.size())}});
+    All.append({{"max_t", formatv("{0:f2}", Of.MaxT)},
+                {"leaking", utostr(Of.Leaking)}});
+    return All;
   }
 
-  void printKinds(raw_ostream &OS) const {
-    Fields F(OS, O.Json);
-    for (unsigned Kind = 0; Kind < Setup.Model.kinds(); ++Kind)
-      F[nameOf(SampleKind(Kind))] << Found.ByKind[Kind];
+  Figures byKind() const {
+    Figures All;
+    for (const auto &[Kind, Name] : enumerate(Setup.Model.kinds()))
+      All.emplace_back(Name, utostr(Found.ByKind[Kind]));
+    return All;
+  }
+
+  StringRef kindOf(const Origin &At) const {
+    return Setup.Model.kinds()[At.Kind];
   }
 
   std::string describe(const Instruction &I) const {
@@ -150,61 +160,65 @@ private:
            (Source.empty() ? "" : "  (" + Source + ")");
   }
 
-  void describe(Fields &F, const Instruction &I) const {
-    F.text("where", Code.locate(I.Address));
-    F.text("instruction", I.Text);
-    F.text("source", Code.sourceOf(I.Address));
+  void describe(json::OStream &Json, const Instruction &I) const {
+    Json.attribute("where", jsonText(Code.locate(I.Address)));
+    Json.attribute("instruction", jsonText(I.Text));
+    Json.attribute("source", jsonText(Code.sourceOf(I.Address)));
   }
 
   void printText() const {
-    Fields Totals(outs() << verdict() << ": ", false);
-    printTotals(Totals, Found);
-    printKinds(outs() << "\nby kind: ");
-    outs() << "\n";
+    outs() << verdict() << ": " << toLine(totals(Found))
+           << "\nby kind: " << toLine(byKind()) << "\n";
     for (const auto &[Sample, T] : Found.Sites) {
       const Origin &At = First.Origins[Sample];
-      outs() << format("  t=%-8.1f ", T) << left_justify(nameOf(At.Kind), 18)
+      outs() << format("  t=%-8.1f ", T) << left_justify(kindOf(At), 18)
              << format(" step %-6u ", At.Step)
              << describe(First.instructionOf(Sample)) << "\n";
     }
-    if (!Control)
-      return;
-    Fields Line(outs() << "control with masks off "
-                       << (Control->Leaking
-                               ? "leaks, as it must: "
-                               : "does not leak, so the test saw no secret: "),
-                false);
-    printTotals(Line, *Control);
-    outs() << "\n";
+    if (Control)
+      outs() << "control with masks off "
+             << (Control->Leaking
+                     ? "leaks, as it must: "
+                     : "does not leak, so the test saw no secret: ")
+             << toLine(totals(*Control)) << "\n";
+  }
+
+  void addSite(json::OStream &Json, size_t Sample, double T) const {
+    const Origin &At = First.Origins[Sample];
+    Json.object([&] {
+      addAttributes(Json, {{"t", formatv("{0:f1}", T)}});
+      Json.attribute("kind", kindOf(At));
+      Json.attribute("step", At.Step);
+      describe(Json, First.instructionOf(Sample));
+    });
   }
 
   void printJson() const {
-    {
-      Fields F(outs(), true);
-      F.text("verdict", verdict());
-      printTotals(F, Found);
-      printKinds(F["by_kind"]);
-      F.list("sites", Found.Sites, [&](Fields &Site, const auto &Each) {
-        const Origin &At = First.Origins[Each.first];
-        Site["t"] << format("%.1f", Each.second);
-        Site.text("kind", nameOf(At.Kind));
-        Site["step"] << At.Step;
-        describe(Site, First.instructionOf(Each.first));
+    json::OStream Json(outs());
+    Json.object([&] {
+      Json.attribute("verdict", verdict());
+      addAttributes(Json, totals(Found));
+      Json.attributeObject("by_kind", [&] { addAttributes(Json, byKind()); });
+      Json.attributeArray("sites", [&] {
+        for (const auto &[Sample, T] : Found.Sites)
+          addSite(Json, Sample, T);
       });
-      F.text("model", Setup.Model.Transitions ? "transition" : "value");
-      if (Control) {
-        Fields Inner(F["control"], true);
-        printTotals(Inner, *Control);
-      }
-    }
+      Json.attribute("model",
+                     Setup.Model.hasTransitions() ? "transition" : "value");
+      if (Control)
+        Json.attributeObject("control",
+                             [&] { addAttributes(Json, totals(*Control)); });
+    });
     outs() << "\n";
   }
 
   int reportDivergence(const Instruction &I) const {
     if (O.Json) {
-      Fields F(outs(), true);
-      F.text("verdict", "not_constant_time");
-      describe(F, I);
+      json::OStream Json(outs());
+      Json.object([&] {
+        Json.attribute("verdict", "not_constant_time");
+        describe(Json, I);
+      });
     } else {
       outs() << "not constant time: traces part at " << describe(I);
     }

@@ -39,7 +39,7 @@ uint32_t Machine::reset(Observer &NewWatcher) {
     if (Data.Address + Data.Size < StackTop &&
         !StringRef(Data.Name).contains("stack"))
       StackLimit = std::max(StackLimit, Data.Address + Data.Size);
-  Regs[SP] = StackTop;
+  stackPointer() = StackTop;
   markStack();
   return hostRead(FlashBase + 4, 4);
 }
@@ -89,13 +89,13 @@ void Machine::moveTrigger(const Instruction &I, unsigned Cycles) {
 }
 
 void Machine::trackStack() {
-  StackLow = std::min(StackLow, Regs[SP]);
+  StackLow = std::min(StackLow, stackPointer());
   if (StackLow < StackLimit)
     fail("stack overflow (see --sram)");
 }
 
 void Machine::clearDeadStack() {
-  const uint32_t Bytes = Regs[SP] - StackLow;
+  const uint32_t Bytes = stackPointer() - StackLow;
   if (uint8_t *Dead = Bytes ? sram(StackLow, Bytes) : nullptr)
     std::fill_n(Dead, Bytes, 0);
 }
@@ -107,7 +107,7 @@ uint32_t Machine::hostRead(uint32_t Address, unsigned Bytes) {
   return 0;
 }
 
-void Machine::semihost() {
+void Machine::semihost(uint32_t Request, uint32_t Argument) {
   enum : uint8_t {
     WriteC = 3,
     Write0,
@@ -116,7 +116,6 @@ void Machine::semihost() {
     ExitExtended = 0x20
   };
   constexpr uint32_t ApplicationExit = 0x20026;
-  const uint32_t Request = std::exchange(Regs[0], 0), Argument = Regs[1];
   const auto Field = [&](unsigned I) { return hostRead(Argument + 4 * I, 4); };
   const auto Print = [&](uint32_t At) { Console << char(hostRead(At, 1)); };
 

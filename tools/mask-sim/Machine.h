@@ -12,11 +12,7 @@
 
 #include "llvm/Support/Endian.h"
 
-#include <array>
-
 namespace maskpass::sim {
-
-using Registers = std::array<uint32_t, binary::NumRegs>;
 
 struct MachineConfig {
   DeviceConfig Board;
@@ -73,23 +69,26 @@ public:
     return Offset + Bytes <= FlashBytes ? &Code.flash()[Offset] : nullptr;
   }
 
-  void markStack() { StackMark = StackLow = Regs[binary::SP]; }
+  void markStack() { StackMark = StackLow = stackPointer(); }
   uint32_t stackDepth() const { return StackMark - StackLow; }
   /// Zeroes what was pushed and popped again since the last mark.
   void clearDeadStack();
 
-  /// SP is always current; the others are while an observer reads them.
-  Registers Regs = {};
+  /// The stack pointer is always current; the other registers are while an
+  /// observer reads them.
+  binary::State Regs;
 
 private:
   friend class Interpreter;
   friend class UnicornEngine;
 
+  uint32_t &stackPointer() { return Regs[BoardCore.Abi.StackPointer]; }
+
   /// Returns the address of the first instruction.
   uint32_t reset(Observer &NewWatcher);
 
-  const Instruction *fetch(uint32_t Address) {
-    const Instruction *I = Code.instructionAt(Address);
+  const Instruction *fetch(uint32_t Address, binary::Mode In) {
+    const Instruction *I = Code.instructionAt(Address, In);
     if (!I)
       failFetch(Address);
     return I;
@@ -99,7 +98,7 @@ private:
     Running = &I;
     if (Used.Instructions >= Deadline)
       failCap();
-    if (I.Kind == Instruction::Store && Triggered)
+    if (I.Stores && Triggered)
       Watcher->willStore(I);
   }
 
@@ -109,14 +108,14 @@ private:
     const bool Branched =
         I.Flow == Instruction::Branches ||
         (I.Flow == Instruction::MayBranch && Next != I.next());
-    const unsigned Cycles = Timing.execute(I, Branched);
+    const unsigned Cycles = Clock.execute(I, Branched);
     if (Board.triggerPin() == Triggered)
       account(I, true, Cycles);
     else
       moveTrigger(I, Cycles);
   }
 
-  void skip(const Instruction &I) { account(I, false, Timing.skip(I)); }
+  void skip(const Instruction &I) { account(I, false, Clock.skip(I)); }
 
   void account(const Instruction &I, bool Executed, unsigned Cycles) {
     Used.Cycles += Cycles;
@@ -129,8 +128,7 @@ private:
   void trackStack();
   void failFetch(uint32_t Address);
   void failCap();
-  /// Serves the request in r0 and r1.
-  void semihost();
+  void semihost(uint32_t Request, uint32_t Argument);
   uint32_t hostRead(uint32_t Address, unsigned Bytes);
 
   const Firmware &Code;
@@ -139,7 +137,7 @@ private:
   std::vector<uint8_t> Sram;
   Counters Used;
   Devices Board;
-  Pipeline Timing;
+  Pipeline Clock{BoardCore.Cycles};
 
   Observer *Watcher = nullptr;
   const Instruction *Running = nullptr;
@@ -149,18 +147,6 @@ private:
   int Status = 0;
   std::string Fault;
 };
-
-inline bool isSemihosting(const Instruction &I) {
-  return I.Code == binary::Opcode::Breakpoint && I.Constant == 0xab;
-}
-
-/// The lowest address of a load or store, given the registers before it.
-inline uint32_t addressOf(const Instruction &I, const Registers &Regs) {
-  const uint32_t Base = I.Base == binary::PC ? I.alignedPc() : Regs[I.Base];
-  const uint32_t Index =
-      I.Index == binary::NoReg ? 0 : Regs[I.Index] << I.ShiftAmount;
-  return Base + Index + I.Offset;
-}
 
 inline uint32_t readBytes(const uint8_t *Bytes, unsigned Width) {
   using namespace llvm::support::endian;

@@ -48,13 +48,10 @@ struct Options {
   uint64_t Sites = 8;
 
   CompareConfig Compare;
-
-  bool Help = false, Version = false;
 };
 
-extern const char Usage[];
-
-llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Arguments);
+/// Words start with the name of the program. --help and --version end it.
+llvm::Expected<Options> parseOptions(llvm::ArrayRef<const char *> Words);
 
 } // namespace maskpass::sim
 

@@ -4,43 +4,48 @@
 #define MASKPASS_TOOLS_MASK_SIM_PIPELINE_H
 
 #include "maskpass/Binary/Instruction.h"
+#include "maskpass/Target/TargetInfo.h"
 
 namespace maskpass::sim {
 
 /// docs/mask-sim.md has the whole cycle table.
 class Pipeline {
 public:
+  explicit Pipeline(const Timing &Table) : Table(Table) {}
+
   unsigned execute(const binary::Instruction &I, bool Branched) {
     unsigned Cycles = I.Cycles;
     if (Branched)
-      Cycles += Refill;
-    else if (I.Single && overlapsLoad(I))
-      Cycles = 1;
-    else if (I.Kind == binary::Instruction::IfThen && AfterNarrow)
+      Cycles += Table.Refill;
+    else if (I.Overlaps && overlapsLoad(I))
+      Cycles = std::min(Cycles, Table.OverlappedLoad);
+    else if (I.FoldsAfter == LastSize)
       Cycles = 0;
 
-    const bool Loads = I.Single && I.Kind == binary::Instruction::Load;
-    JustLoaded = Loads && !Branched ? I.Transferred[0] : binary::NoReg;
-    AfterNarrow = I.Size == 2 && !Branched;
+    JustLoaded = Branched ? binary::NoLocation : I.Loaded;
+    LastSize = Branched ? NoSize : I.Size;
     return Cycles;
   }
 
-  /// An instruction in an IT block whose condition fails.
+  /// An instruction whose guard fails.
   unsigned skip(const binary::Instruction &I) {
-    JustLoaded = binary::NoReg;
-    AfterNarrow = I.Size == 2;
+    JustLoaded = binary::NoLocation;
+    LastSize = I.Size;
     return 1;
   }
 
 private:
   bool overlapsLoad(const binary::Instruction &I) const {
-    return JustLoaded != binary::NoReg && I.Base != JustLoaded &&
-           I.Index != JustLoaded;
+    return JustLoaded != binary::NoLocation && I.Base.From != JustLoaded &&
+           I.Index.From != JustLoaded;
   }
 
-  static constexpr unsigned Refill = 2;
-  binary::Reg JustLoaded = binary::NoReg;
-  bool AfterNarrow = false;
+  /// After a refill, no instruction is at hand.
+  static constexpr uint8_t NoSize = 0xff;
+
+  const Timing Table;
+  binary::Location JustLoaded = binary::NoLocation;
+  uint8_t LastSize = NoSize;
 };
 
 } // namespace maskpass::sim

@@ -1,153 +1,111 @@
 //===- Probe.h - The leakage model ----------------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Turns instructions into words whose Hamming weights are the samples.
+/// \file Turns an instruction's events into words whose Hamming weights are the
+/// samples. An event gives its own word, if the value model sees it, and then
+/// its XOR with the last word in each source that it drives:
+///
+///   Store r2        store               r2
+///                   bus                 r2 ^ the last word loaded or stored
+///                   store_store         r2 ^ the last word stored
+///                   memory_overwrite    r2 ^ what the address held
+///
+/// That is worked out once for each instruction, as a list of taps.
 #ifndef MASKPASS_TOOLS_MASK_SIM_PROBE_H
 #define MASKPASS_TOOLS_MASK_SIM_PROBE_H
 
 #include "Machine.h"
 
-#include "maskpass/Binary/Semantics.h"
-#include "maskpass/Target/Cores.h"
+#include <array>
+#include <vector>
 
 namespace maskpass::sim {
 
-/// The first three make up the value model.
-enum class SampleKind : uint8_t {
-  Register,
-  Load,
-  Store,
-  RegisterOverwrite,
-  Bus,
-  LoadLoad,
-  StoreStore,
-  MemoryOverwrite,
-  OperandA,
-  OperandB,
-  AluResult,
-};
-constexpr unsigned NumSampleKinds = 11;
+/// An index into LeakModel::kinds().
+using SampleKind = uint8_t;
 
-inline constexpr std::string_view SampleKindNames[NumSampleKinds] = {
-    "register",
-    "load",
-    "store",
-    CortexM4[LeakSource::Register].Key,
-    CortexM4[LeakSource::CommonBus].Key,
-    CortexM4[LeakSource::LoadBus].Key,
-    CortexM4[LeakSource::StoreBus].Key,
-    CortexM4[LeakSource::MemoryWord].Key,
-    CortexM4[LeakSource::OperandA].Key,
-    CortexM4[LeakSource::OperandB].Key,
-    CortexM4[LeakSource::AluResult].Key};
-static_assert(NumSampleKinds == 3 + NumLeakSources, "a source has no samples");
-
-inline llvm::StringRef nameOf(SampleKind Kind) {
-  return SampleKindNames[unsigned(Kind)];
-}
-
-struct LeakModel {
-  bool Transitions = false, AluResult = false;
-
-  /// How many of the SampleKinds it has.
-  unsigned kinds() const {
-    return !Transitions ? 3 : AluResult ? NumSampleKinds : NumSampleKinds - 1;
-  }
+/// One sample: a word, XORed with one slot of the probe and put into another.
+struct Tap {
+  uint32_t Keep;
+  binary::Location From;
+  /// Whether From is a register as the instruction has left it.
+  bool Late;
+  uint8_t Against, Into;
+  SampleKind Kind;
 };
 
-/// A Sink is called with each sample's kind and word.
+/// The taps of one instruction, in a list of many.
+struct TapRange {
+  uint32_t First = 0;
+  uint16_t Count = 0;
+  /// One of them wants a word that ends up in no register.
+  bool Recomputes = false;
+};
+
+class LeakModel {
+public:
+  /// The kind of each word that is written to a register.
+  static constexpr SampleKind RegisterValue = 0;
+  static constexpr unsigned MaxKinds = NumLeakEvents + NumLeakSources;
+
+  LeakModel(const TargetInfo &Core, bool Transitions, bool AluResult);
+
+  bool hasTransitions() const { return Transitions; }
+  llvm::ArrayRef<llvm::StringRef> kinds() const { return Kinds; }
+  TapRange addTaps(const Instruction &I, std::vector<Tap> &Taps) const;
+
+private:
+  const TargetInfo &Core;
+  const bool Transitions;
+  /// The kinds of the value model, and then one for each of Sources.
+  std::vector<llvm::StringRef> Kinds;
+  std::vector<LeakSource> Sources;
+};
+
 class Probe {
 public:
-  Probe(Machine &M, LeakModel Model) : M(M), Model(Model) {}
+  /// After the locations, as they were before the instruction, come the sources
+  /// that exist once, and the memory that the instruction stores to.
+  enum Slot : uint8_t {
+    FirstLatch = binary::NumLocations,
+    FirstOverwritten = FirstLatch + NumLeakSources,
+    Zero = FirstOverwritten + binary::MaxRegisters,
+    Unused,
+  };
 
-  void beginTrace() {
-    Before = M.Regs;
-    Latches = {};
-  }
+  explicit Probe(Machine &M) : M(M) {}
 
-  void willStore(const Instruction &I) {
-    if (!Model.Transitions)
-      return;
-    const uint32_t Address = addressOf(I, Before);
-    for (size_t N = 0; N < I.Transferred.size(); ++N) {
-      const uint8_t *Bytes = M.memory(Address + 4 * N, I.Width);
-      Overwritten[N] = Bytes ? readBytes(Bytes, I.Width) : 0;
-    }
+  void beginTrace();
+  void willStore(const Instruction &I);
+
+  /// Of the instruction that is to be sampled next.
+  uint32_t addressOf(const Instruction &I) const {
+    return before(I.Base) + before(I.Index);
   }
 
   /// A skipped instruction has as many samples as an executed one, all zero.
-  template <class Sink>
-  void sample(const Instruction &I, bool Executed, Sink &&Emit) {
-    if (Executed)
-      return sample(I, Emit);
-    Probe(*this).sample(I, [&](SampleKind Kind, uint32_t) { Emit(Kind, 0); });
+  void sample(const Instruction &I, bool Executed, const Tap *All, TapRange Own,
+              uint32_t *Out) {
+    if (!Executed) {
+      std::fill_n(Out, Own.Count, 0);
+      return;
+    }
+    if (Own.Recomputes)
+      recompute(I);
+    const uint32_t *const Banks[] = {Slots.data(), M.Regs.data()};
+    for (const Tap &T : llvm::ArrayRef(All + Own.First, Own.Count)) {
+      const uint32_t Value = Banks[T.Late][T.From] & T.Keep;
+      const uint32_t Sample = Value ^ Slots[T.Against];
+      Slots[T.Into] = Value;
+      *Out++ = Sample;
+    }
   }
-
-  /// The registers before the instruction that is to be sampled next.
-  const Registers &registers() const { return Before; }
 
 private:
-  template <class Sink> void sample(const Instruction &I, Sink &&Emit) {
-    const bool Transitions = Model.Transitions;
-    const auto Drive = [&](SampleKind Latch, uint32_t Value) {
-      if (Transitions)
-        Emit(Latch, std::exchange(Latches[unsigned(Latch)], Value) ^ Value);
-    };
-    const auto Moved = [&](Reg R) {
-      return Before[R] & ~0u >> (32 - 8 * I.Width);
-    };
-
-    if (I.Kind == Instruction::Compute && Transitions) {
-      if (I.Sources[0] != binary::NoReg)
-        Drive(SampleKind::OperandA, operand(I, 0));
-      if (I.Sources[1] != binary::NoReg)
-        Drive(SampleKind::OperandB, operand(I, 1));
-      if (Model.AluResult)
-        Drive(SampleKind::AluResult, result(I));
-    } else if (I.Kind == Instruction::Store) {
-      for (size_t N = 0; N < I.Transferred.size(); ++N) {
-        const uint32_t Value = Moved(I.Transferred[N]);
-        Emit(SampleKind::Store, Value);
-        Drive(SampleKind::Bus, Value);
-        Drive(SampleKind::StoreStore, Value);
-        if (Transitions)
-          Emit(SampleKind::MemoryOverwrite, Overwritten[N] ^ Value);
-      }
-    }
-    for (const Reg R : I.Written) {
-      const uint32_t Value = M.Regs[R];
-      Emit(SampleKind::Register, Value);
-      if (Transitions)
-        Emit(SampleKind::RegisterOverwrite, Before[R] ^ Value);
-      Before[R] = Value;
-    }
-    if (I.Kind == Instruction::Load) {
-      for (const Reg R : I.Transferred) {
-        const uint32_t Value = Moved(R);
-        Emit(SampleKind::Load, Value);
-        Drive(SampleKind::Bus, Value);
-        Drive(SampleKind::LoadLoad, Value);
-      }
-    }
-  }
-
-  uint32_t operand(const Instruction &I, unsigned Port) const {
-    const Reg Source = I.Sources[Port];
-    return Source < binary::NumRegs ? Before[Source] : I.Constant;
-  }
-
-  /// A comparison's result is in no register.
-  uint32_t result(const Instruction &I) const {
-    if (!I.Written.empty())
-      return M.Regs[I.Written[0]];
-    if (I.Code == binary::Opcode::Opaque)
-      return 0;
-    return binary::compute(I, {operand(I, 0), operand(I, 1)}, {}).Low;
-  }
+  uint32_t before(binary::Operand X) const { return X.of(Slots[X.From]); }
+  void recompute(const Instruction &I);
 
   Machine &M;
-  const LeakModel Model;
-  Registers Before = {}, Overwritten = {};
-  std::array<uint32_t, NumSampleKinds> Latches = {};
+  std::array<uint32_t, Unused + 1> Slots = {};
 };
 
 } // namespace maskpass::sim

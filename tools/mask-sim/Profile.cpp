@@ -2,56 +2,16 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Profile.h"
+#include "Checkers.h"
 
 #include "llvm/Support/FormatVariadic.h"
 
 using namespace llvm;
-using namespace maskpass::binary;
 
 namespace maskpass::sim {
 namespace {
 
 constexpr size_t LinesShown = 12;
-
-StringRef kindOf(const Instruction &I) {
-  if (I.Kind == Instruction::Load)
-    return I.Base == SP ? "load from stack" : "load";
-  if (I.Kind == Instruction::Store)
-    return I.Base == SP ? "store to stack" : "store";
-  if (I.Flow != Instruction::Straight || I.Kind == Instruction::IfThen)
-    return "branch";
-  if (I.Kind == Instruction::Compute && I.Written.empty())
-    return "compare";
-  switch (I.Code) {
-  case Opcode::Eor:
-    return "xor";
-  case Opcode::And:
-  case Opcode::Bic:
-  case Opcode::Orr:
-  case Opcode::Orn:
-    return "and, or";
-  case Opcode::Mvn:
-    return "not";
-  case Opcode::Mov:
-    return I.ShiftAmount ? "shift, bit field" : "move";
-  case Opcode::MovTop:
-    return "move";
-  case Opcode::FloatMove:
-    return "move to or from FPU";
-  case Opcode::Add:
-  case Opcode::Adc:
-  case Opcode::Sub:
-  case Opcode::Sbc:
-  case Opcode::Rsb:
-    return "add, subtract";
-  default:
-    if (I.Code >= Opcode::ShiftByRegister && I.Code <= Opcode::Clz)
-      return "shift, bit field";
-    if (I.Code >= Opcode::Mul && I.Code <= Opcode::UMaaL)
-      return "multiply, divide";
-    return "other";
-  }
-}
 
 } // namespace
 
@@ -72,7 +32,7 @@ Profile::groupBy(function_ref<std::string(const Instruction &)> Name) const {
 std::array<std::pair<StringRef, Profile::Table>, 3>
 Profile::tables(const Firmware &Code) const {
   const auto Function = [&](auto &I) { return Code.functionAt(I.Address); };
-  const auto Kind = [](auto &I) { return kindOf(I).str(); };
+  const auto Kind = [](auto &I) { return I.Group.str(); };
   const auto Line = [&](auto &I) { return Code.sourceOf(I.Address); };
   return {{{"function", groupBy(Function)},
            {"kind", groupBy(Kind)},
@@ -96,14 +56,16 @@ void Profile::printText(raw_ostream &OS, const Firmware &Code) const {
   }
 }
 
-void Profile::printJson(raw_ostream &OS, const Firmware &Code) const {
-  Fields All(OS, true);
-  for (const auto &[Title, Rows] : tables(Code))
-    All.list((Title + "s").str(), Rows, [](Fields &F, const auto &Row) {
-      F.text("name", Row.first);
-      F["cycles"] << Row.second.Cycles;
-      F["instructions"] << Row.second.Instructions;
-      F["random_words"] << Row.second.RandomWords;
+void Profile::addAttributes(json::OStream &Json, const Firmware &Code) const {
+  for (const auto &Each : tables(Code))
+    Json.attributeArray((Each.first + "s").str(), [&] {
+      for (const auto &Row : Each.second)
+        Json.object([&] {
+          Json.attribute("name", jsonText(Row.first));
+          Json.attribute("cycles", Row.second.Cycles);
+          Json.attribute("instructions", Row.second.Instructions);
+          Json.attribute("random_words", Row.second.RandomWords);
+        });
     });
 }
 

@@ -3,10 +3,10 @@
 #ifndef MASKPASS_TOOLS_MASK_SIM_PROFILE_H
 #define MASKPASS_TOOLS_MASK_SIM_PROFILE_H
 
-#include "Json.h"
 #include "Machine.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/Support/JSON.h"
 
 namespace maskpass::sim {
 
@@ -18,7 +18,7 @@ public:
   void clear() { ByInstruction.clear(); }
 
   void printText(llvm::raw_ostream &OS, const Firmware &Code) const;
-  void printJson(llvm::raw_ostream &OS, const Firmware &Code) const;
+  void addAttributes(llvm::json::OStream &Json, const Firmware &Code) const;
 
 private:
   /// The dearest first. An instruction without a name is left out.

@@ -2,8 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Recorder.h"
-#include "Json.h"
+#include "Checkers.h"
 #include "Tuples.h"
+
+#include "maskpass/Support/Random.h"
 
 #include "llvm/ADT/MapVector.h"
 
@@ -27,13 +29,8 @@ std::vector<int16_t> normalQuantiles(double Deviation) {
   return Quantiles;
 }
 
-/// SplitMix64's output function, as a generator that can be indexed.
-uint64_t scramble(uint64_t Index) {
-  uint64_t X = Index * 0x9e3779b97f4a7c15;
-  X = (X ^ X >> 30) * 0xbf58476d1ce4e5b9;
-  X = (X ^ X >> 27) * 0x94d049bb133111eb;
-  return X ^ X >> 31;
-}
+/// The stream of the noise counts its words from 1.
+uint64_t scramble(uint64_t Index) { return SplitMix64()[Index - 1]; }
 
 } // namespace
 
@@ -110,7 +107,7 @@ void Recorder::writeMap(raw_ostream &OS, const Welch &Statistics,
                         const Settings *Masking) const {
   const Firmware &Code = *Setup.Code;
   MapVector<const Instruction *, int64_t> Numbers;
-  json::Array Instructions, Kinds, Which, KindOf, Steps, Uses;
+  json::Array Instructions, Which, KindOf, Steps, Uses;
   for (size_t I = Begin; I < End; ++I) {
     const Instruction *What = &First.instructionOf(I);
     Which.push_back(Numbers.insert({What, Numbers.size()}).first->second);
@@ -123,24 +120,23 @@ void Recorder::writeMap(raw_ostream &OS, const Welch &Statistics,
                      {"function", jsonText(Code.functionAt(I->Address))},
                      {"text", jsonText(I->Text)},
                      {"source", jsonText(Code.sourceOf(I->Address))}});
-  for (unsigned Kind = 0; Kind < Setup.Model.kinds(); ++Kind)
-    Kinds.push_back(nameOf(SampleKind(Kind)));
   for (const auto &[Times, Count] :
        countOperations(First, Statistics, Config.FirstStep, Config.EndStep))
     Uses.push_back(json::Array{Times, Count});
 
-  json::Object Map{{"format", "maskpass-samples"},
-                   {"version", MapVersion},
-                   {"model", Setup.Model.Transitions ? "transition" : "value"},
-                   {"noise", Config.Noise},
-                   {"gain", Gain},
-                   {"repeat", Config.Repeat},
-                   {"kinds", std::move(Kinds)},
-                   {"instructions", std::move(Instructions)},
-                   {"operations_by_uses", std::move(Uses)},
-                   {"samples", json::Object{{"instruction", std::move(Which)},
-                                            {"kind", std::move(KindOf)},
-                                            {"step", std::move(Steps)}}}};
+  json::Object Map{
+      {"format", "maskpass-samples"},
+      {"version", MapVersion},
+      {"model", Setup.Model.hasTransitions() ? "transition" : "value"},
+      {"noise", Config.Noise},
+      {"gain", Gain},
+      {"repeat", Config.Repeat},
+      {"kinds", json::Array(Setup.Model.kinds())},
+      {"instructions", std::move(Instructions)},
+      {"operations_by_uses", std::move(Uses)},
+      {"samples", json::Object{{"instruction", std::move(Which)},
+                               {"kind", std::move(KindOf)},
+                               {"step", std::move(Steps)}}}};
   if (Masking) {
     Map["shares"] = Masking->shares() - Setup.Config.Board.HeldShares;
     Map["scheme"] = maskpass::nameOf(Masking->Masking);

@@ -3,6 +3,8 @@
 
 #include "Tracing.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 using namespace llvm;
 
 namespace maskpass::sim {
@@ -11,10 +13,13 @@ namespace {
 class Tracer : public Observer {
 public:
   Tracer(Machine &M, const Experiment &Setup)
-      : M(M), Setup(Setup), Sampler(M, Setup.Model) {}
+      : M(M), Setup(Setup), Sampler(M) {}
 
   bool readsRegisters() const override { return true; }
-  void willStore(const Instruction &I) override { Sampler.willStore(I); }
+  void willStore(const Instruction &I) override {
+    if (Setup.Model.hasTransitions())
+      Sampler.willStore(I);
+  }
 
   void triggerHigh() override {
     // Leftovers of the unmasked preparation must shape neither samples nor
@@ -58,15 +63,17 @@ public:
       : Tracer(M, Setup), Result(Result) {}
 
   void retired(const Instruction &I, bool Executed, unsigned Cycles) override {
-    const bool Transfers =
-        I.Kind == Instruction::Load || I.Kind == Instruction::Store;
-    const uint32_t Position = Result.Path.size();
-    const uint32_t Address = Transfers ? addressOf(I, Sampler.registers()) : 0;
-    Result.Path.push_back({&I, Address, uint8_t(Cycles), Executed});
-    Sampler.sample(I, Executed, [&](SampleKind Kind, uint32_t Word) {
-      Result.Origins.push_back({Position, Kind});
-      Result.Words.push_back(Word);
-    });
+    const auto [Known, IsNew] = TapsOf.try_emplace(&I);
+    if (IsNew)
+      Known->second = Setup.Model.addTaps(I, Result.Taps);
+    const TapRange Own = Known->second;
+    for (const Tap &T : ArrayRef(Result.Taps).slice(Own.First, Own.Count))
+      Result.Origins.push_back({uint32_t(Result.Path.size()), T.Kind});
+    Result.Path.push_back(
+        {&I, Sampler.addressOf(I), uint8_t(Cycles), Executed, Own});
+    Result.Words.resize(Result.Origins.size());
+    Sampler.sample(I, Executed, Result.Taps.data(), Own,
+                   Result.Words.data() + Result.Words.size() - Own.Count);
   }
 
   void triggerLow() override {
@@ -76,24 +83,23 @@ public:
 
 private:
   Survey &Result;
+  DenseMap<const Instruction *, TapRange> TapsOf;
 };
 
 class Follower final : public Tracer {
 public:
   Follower(Machine &M, const Experiment &Setup, const Survey &First,
            function_ref<bool(const Trace &)> Take)
-      : Tracer(M, Setup), Path(First.Path), Take(Take),
+      : Tracer(M, Setup), Path(First.Path), Taps(First.Taps.data()), Take(Take),
         Words(First.Words.size()), Position(Path.begin()), Out(Words.data()) {}
 
   void retired(const Instruction &I, bool Executed, unsigned Cycles) override {
     if (Position == Path.end() || Position->What != &I ||
         Position->Cycles != Cycles)
       return diverge(I);
-    ++Position;
-    uint32_t *Next = Out;
-    Sampler.sample(I, Executed,
-                   [&](SampleKind, uint32_t Word) { *Next++ = Word; });
-    Out = Next;
+    const TapRange Own = Position++->Taps;
+    Sampler.sample(I, Executed, Taps, Own, Out);
+    Out += Own.Count;
   }
 
   void triggerLow() override {
@@ -116,10 +122,11 @@ private:
     finish();
   }
 
-  const ArrayRef<Step> Path;
+  const ArrayRef<Retired> Path;
+  const Tap *const Taps;
   const function_ref<bool(const Trace &)> Take;
   std::vector<uint32_t> Words;
-  const Step *Position;
+  const Retired *Position;
   uint32_t *Out;
 };
 

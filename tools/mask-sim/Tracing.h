@@ -19,22 +19,26 @@ struct Experiment {
   bool OnlyUnicorn = false;
 };
 
-struct Step {
+/// One instruction of the path.
+struct Retired {
   const Instruction *What;
   /// Of a load or store, in the first trace.
   uint32_t Address;
   uint8_t Cycles;
   bool Executed;
+  TapRange Taps;
 };
 
 struct Origin {
+  /// Its place in the path.
   uint32_t Step;
   SampleKind Kind;
 };
 
 /// The first trace, as Unicorn runs it. All others must take its path.
 struct Survey {
-  std::vector<Step> Path;
+  std::vector<Retired> Path;
+  std::vector<Tap> Taps;
   std::vector<Origin> Origins;
   std::vector<uint32_t> Words;
   size_t Draws = 0;

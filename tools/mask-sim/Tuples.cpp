@@ -15,27 +15,45 @@ namespace {
 using Wire = uint32_t;
 constexpr Wire Constant = 0;
 
+bool isTransfer(const Event &E) {
+  return E.What == LeakEvent::Load || E.What == LeakEvent::Store;
+}
+
+/// The register or constant that I moves into To unchanged, if it does.
+std::optional<Location> copiedInto(Location To, const Instruction &I) {
+  for (const Operation &Op : I.Operations)
+    if (Op.To == To && Op.A.isPlain() &&
+        (Op.Code == Opcode::Move || Op.Code == Opcode::Copy) &&
+        (isRegister(Op.A.From) || Op.A.isConstant()))
+      return Op.A.From;
+  return std::nullopt;
+}
+
 class Dataflow {
 public:
   /// Varies says whether a register that the step writes does.
-  void follow(const Step &S, bool Varies, bool Counted) {
-    const Instruction &I = *S.What;
-    if (I.Kind == Instruction::Load || I.Kind == Instruction::Store)
-      return transfer(S, Varies);
-    if (I.Code == Opcode::FloatMove) {
-      for (size_t N = 0; N < I.Written.size(); ++N)
-        InRegister[I.Written[N]] = wireIn(I.Transferred[N]);
-      return;
+  void follow(const Retired &Step, bool Varies, bool Counted) {
+    const Instruction &I = *Step.What;
+    if (any_of(I.Events, isTransfer))
+      return transfer(Step, Varies);
+    Wire A = Constant, B = Constant;
+    for (const Event &E : I.Events)
+      if (E.What == LeakEvent::ReadFirst || E.What == LeakEvent::ReadSecond)
+        (E.What == LeakEvent::ReadFirst ? A : B) = InRegister[E.From];
+
+    bool Computes = false;
+    for (const Event &E : I.Events) {
+      if (E.What != LeakEvent::WriteRegister)
+        continue;
+      const std::optional<Location> Original = copiedInto(E.From, I);
+      Computes |= !Original;
+      InRegister[E.From] = Original ? InRegister[*Original] : fresh(Varies);
     }
-    const Wire A = wireIn(I.Sources[0]), B = wireIn(I.Sources[1]);
-    const bool Copies = I.Code == Opcode::Mov && I.ShiftAmount == 0;
-    if (Counted && Varies && !Copies && (A || B)) {
+    if (Counted && Varies && Computes && (A || B)) {
       Operations.emplace_back(A, B);
       ++Uses[A];
       ++Uses[B];
     }
-    for (const Reg R : I.Written)
-      InRegister[R] = Copies ? B : fresh(Varies);
   }
 
   std::map<uint32_t, uint64_t> histogram() {
@@ -47,8 +65,6 @@ public:
   }
 
 private:
-  Wire wireIn(Reg R) const { return R < NumRegs ? InRegister[R] : Constant; }
-
   Wire fresh(bool Varies) {
     if (!Varies)
       return Constant;
@@ -56,26 +72,27 @@ private:
     return Uses.size() - 1;
   }
 
-  void transfer(const Step &S, bool Varies) {
-    const bool InDevice = S.Address >= 0x40000000;
-    uint32_t Address = S.Address;
-    for (const Reg R : S.What->Transferred) {
-      if (InDevice) {
-        if (S.What->Kind == Instruction::Load)
-          InRegister[R] = fresh(Varies);
-      } else if (S.What->Kind == Instruction::Store) {
-        InMemory[Address] = InRegister[R];
+  void transfer(const Retired &Step, bool Varies) {
+    const bool InDevice = Step.Address >= 0x40000000;
+    uint32_t Address = Step.Address;
+    for (const Event &E : make_filter_range(Step.What->Events, isTransfer)) {
+      if (E.What == LeakEvent::Store) {
+        if (!InDevice)
+          InMemory[Address] = InRegister[E.From];
+      } else if (InDevice) {
+        InRegister[E.From] = fresh(Varies);
       } else {
         const auto [Cell, IsNew] = InMemory.try_emplace(Address);
         if (IsNew)
           Cell->second = fresh(Varies);
-        InRegister[R] = Cell->second;
+        InRegister[E.From] = Cell->second;
       }
+      InRegister[AllOnes] = Constant;
       Address += 4;
     }
   }
 
-  std::array<Wire, NumRegs> InRegister = {};
+  std::array<Wire, NumLocations> InRegister = {};
   DenseMap<uint32_t, Wire> InMemory;
   std::vector<uint32_t> Uses = {0};
   std::vector<std::pair<Wire, Wire>> Operations;
@@ -89,7 +106,8 @@ std::map<uint32_t, uint64_t> countOperations(const Survey &First,
                                              uint64_t EndStep) {
   std::vector<bool> Varies(First.Path.size());
   for (size_t I = 0; I < First.Origins.size(); ++I)
-    if (First.Origins[I].Kind == SampleKind::Register && Statistics.varies(I))
+    if (First.Origins[I].Kind == LeakModel::RegisterValue &&
+        Statistics.varies(I))
       Varies[First.Origins[I].Step] = true;
 
   Dataflow Flow;

@@ -1,7 +1,9 @@
-//===- UnicornEngine.cpp - Runs a machine on Unicorn ----------------------===//
+//===- UnicornEngine.cpp - Runs a machine on Unicorn's Cortex-M4 ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Machine.h"
+
+#include "maskpass/Binary/Arm.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -9,6 +11,7 @@
 
 using namespace llvm;
 using namespace maskpass::binary;
+using namespace maskpass::binary::arm;
 
 namespace maskpass::sim {
 
@@ -104,7 +107,7 @@ private:
            check(uc_reg_write(Cpu, UC_ARM_REG_SP, &M.Regs[SP]));
   }
 
-  uint32_t read(Reg R) const {
+  uint32_t read(Location R) const {
     if (R == PC)
       return 0;
     const int Id = R >= S0   ? UC_ARM_REG_S0 + R - S0
@@ -116,14 +119,14 @@ private:
     return Value;
   }
 
-  Registers readAll() const {
-    Registers All;
-    for (Reg R = 0; R < NumRegs; ++R)
+  State readAll() const {
+    State All;
+    for (Location R = 0; R < NumRegs; ++R)
       All[R] = read(R);
     return All;
   }
 
-  /// Fetches only what the decoder says was written. A mistake there would hide
+  /// Fetches only what the lifter says was written. A mistake there would hide
   /// leakage, so each instruction's first run is checked against all registers.
   void shadow(const Instruction &I) {
     if (I.MovesStack)
@@ -135,8 +138,9 @@ private:
         M.Regs = readAll();
       return;
     }
-    for (const Reg R : I.Written)
-      M.Regs[R] = read(R);
+    for (const Event &E : I.Events)
+      if (E.What == LeakEvent::WriteRegister)
+        M.Regs[E.From] = read(E.From);
     if (Audited.insert(&I).second && M.Regs != readAll())
       M.fail("the leakage model does not understand this instruction");
   }
@@ -144,30 +148,33 @@ private:
   /// Called before each instruction, when the effects of the last are known.
   void step(uint32_t Address) {
     if (const Instruction *Last = M.Running) {
-      if (Last->Address == Address && Last->Code == Opcode::Branch)
+      if (Last->Address == Address && Last->Target == Address)
         return M.fail("the firmware hangs; return from main, or see --regions");
       shadow(*Last);
       M.retire(*Last, Address);
       // Unicorn is silent about instructions whose IT condition fails.
-      for (uint32_t At = Last->next(); Guarded && At != Address; --Guarded) {
-        const Instruction *Skipped = M.stopped() ? nullptr : M.fetch(At);
+      for (uint32_t At = Last->next(); In != 0 && At != Address;) {
+        const Instruction *Skipped = M.stopped() ? nullptr : M.fetch(At, In);
         if (!Skipped)
           return;
         M.skip(*Skipped);
         At = Skipped->next();
+        In = Skipped->After;
       }
     }
-    if (const Instruction *I = M.stopped() ? nullptr : M.fetch(Address)) {
-      Guarded = Guarded ? Guarded - 1 : I->Guarded;
+    if (const Instruction *I = M.stopped() ? nullptr : M.fetch(Address, In)) {
+      In = I->After;
       M.begin(*I);
     }
   }
 
   void exception(uint32_t Number) {
-    if (M.Running && isSemihosting(*M.Running) && !M.stopped()) {
-      M.Regs[0] = read(0);
-      M.Regs[1] = read(1);
-      M.semihost();
+    const Operation *Call = M.Running && !M.Running->Operations.empty()
+                                ? &M.Running->Operations.front()
+                                : nullptr;
+    if (Call && Call->Code == Opcode::HostCall && !M.stopped()) {
+      M.semihost(read(Call->A.From), read(Call->B.From));
+      M.Regs[0] = 0;
     } else {
       M.fail("processor exception " + Twine(Number));
     }
@@ -184,8 +191,8 @@ private:
   std::vector<uint8_t> Flash;
   uc_engine *Cpu = nullptr;
   bool Shadowing = false;
-  /// Instructions still to come in the current IT block.
-  unsigned Guarded = 0;
+  /// That of the next instruction; not 0 within an IT block.
+  Mode In = 0;
   DenseSet<const Instruction *> Audited;
 };
 

@@ -5,6 +5,8 @@
 #include "Inputs.h"
 #include "Toolchain.h"
 
+#include "maskpass/Schemes/Scheme.h"
+
 #include "llvm/Support/InitLLVM.h"
 
 using namespace llvm;
@@ -23,7 +25,7 @@ static void fitBoard(Options &O, const Settings &Masking) {
   if (O.Harness.Shares)
     Board.HeldShares = Masking.shares() - O.Harness.Shares;
   // A sliced word holds its shares in equal fields, from the lowest bits up.
-  if (Board.HeldShares && Masking.Masking == Scheme::Sliced)
+  if (Board.HeldShares && schemeOf(Masking).isSliced())
     Board.RngMask &=
         maskTrailingOnes<uint32_t>(32 / Masking.shares() * O.Harness.Shares);
   if (!O.Regions)
@@ -31,13 +33,9 @@ static void fitBoard(Options &O, const Settings &Masking) {
 }
 
 static Expected<int> execute(ArrayRef<const char *> Arguments) {
-  Expected<Options> O = parseOptions(Arguments.drop_front());
+  Expected<Options> O = parseOptions(Arguments);
   if (!O)
     return O.takeError();
-  if (O->Help || O->Version) {
-    outs() << (O->Help ? Usage : "mask-sim " MASKPASS_VERSION "\n");
-    return 0;
-  }
   if (O->Compare.Count)
     return compareWithPlain(*O, installPrefix(Arguments[0]));
   Expected<Subject> S = loadSubject(*O, installPrefix(Arguments[0]));

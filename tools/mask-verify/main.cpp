@@ -3,6 +3,8 @@
 
 #include "Printer.h"
 
+#include "maskpass/Target/Cores.h"
+
 #include "llvm/Support/CommandLine.h"
 #include "llvm/Support/FormatVariadic.h"
 #include "llvm/Support/InitLLVM.h"
@@ -178,14 +180,15 @@ Expected<ExitStatus> run() {
     return std::move(E);
   if (Error E = applyOptions(All))
     return std::move(E);
-  Expected<binary::Decoder> Thumb = binary::Decoder::create();
-  if (!Thumb)
-    return Thumb.takeError();
+  Expected<std::unique_ptr<binary::Lifter>> Lifter =
+      File->instructionSet().createLifter(*All.front().Processor);
+  if (!Lifter)
+    return Lifter.takeError();
 
   Status Worst = Status::Secure;
   json::Array Reports;
   for (const Request &Asked : All) {
-    const Report Result = verifyEntry(*File, *Thumb, Asked);
+    const Report Result = verifyEntry(*File, **Lifter, Asked);
     Worst = std::max(Worst, Result.Outcome);
     if (Json)
       Reports.push_back(toJson(*File, Asked, Result));

@@ -1,24 +1,25 @@
-//===- SemanticsTest.cpp - The decoder against an emulator ----------------===//
+//===- SemanticsTest.cpp - The Arm lifter against an emulator -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Runs every 16-bit encoding and a seeded sample of the 32-bit ones on
-/// random operands, once from the decoded Instruction and once in Unicorn.
+/// \file Runs every 16-bit encoding, every IT block and a seeded sample of the
+/// 32-bit encodings on random operands, once lifted and once in Unicorn.
 
-#include "maskpass/Binary/Semantics.h"
-#include "maskpass/Binary/Decoder.h"
+#include "maskpass/Binary/Arm.h"
+#include "maskpass/Binary/Execute.h"
+#include "maskpass/Target/Cores.h"
 
 #include "llvm/ADT/STLExtras.h"
-#include "llvm/Support/MathExtras.h"
 
 #include <gtest/gtest.h>
 #include <unicorn/unicorn.h>
 
-#include <array>
 #include <cstring>
 #include <random>
 #include <set>
 
 using namespace llvm;
+using namespace maskpass;
 using namespace maskpass::binary;
+using namespace maskpass::binary::arm;
 
 namespace {
 
@@ -26,89 +27,60 @@ constexpr uint32_t CodeStart = 0x08000000, CodeSize = 0x200000;
 constexpr uint32_t DataStart = 0x20000000, DataSize = 0x4000;
 
 struct Cpu {
-  std::array<uint32_t, NumRegs> Regs{};
-  StatusFlags Flags;
+  /// Holds the address of the next instruction in the PC.
+  State Now;
   std::vector<uint8_t> Data = std::vector<uint8_t>(DataSize);
+  bool MustAlign = false;
 
   uint32_t status() const {
-    return (Flags.N * 8u + Flags.Z * 4u + Flags.C * 2u + Flags.V) << 28;
+    return (Now[FlagN] * 8 + Now[FlagZ] * 4 + Now[FlagC] * 2 + Now[FlagV])
+           << 28;
+  }
+  std::vector<uint32_t> registers() const {
+    return {Now.begin(), Now.begin() + NumRegs};
+  }
+
+  bool reaches(uint32_t Address) const {
+    return Address - DataStart < DataSize - 4 &&
+           (!MustAlign || Address % 4 == 0);
+  }
+  bool load(uint32_t Address, unsigned Bytes, uint32_t &Value) {
+    Value = 0;
+    if (reaches(Address))
+      std::memcpy(&Value, &Data[Address - DataStart], Bytes);
+    return reaches(Address);
+  }
+  bool store(uint32_t Address, unsigned Bytes, uint32_t Value) {
+    if (reaches(Address))
+      std::memcpy(&Data[Address - DataStart], &Value, Bytes);
+    return reaches(Address);
+  }
+  bool jump(uint32_t Target) {
+    Now[PC] = Target - ThumbBit;
+    return (Target & ThumbBit) != 0;
+  }
+  static bool hostCall(uint32_t, uint32_t, uint32_t &) { return false; }
+
+  /// False if the instruction is not one to compare.
+  bool run(const Instruction &I) {
+    Now[PC] = I.next();
+    MustAlign = !I.Overlaps && I.Flow == Instruction::Straight;
+    return (!I.Guard.holds(Now) || execute(I, Now, *this)) &&
+           Now[SP] % 4 == 0 && Now[PC] - CodeStart < CodeSize;
   }
 };
 
-/// False if the access leaves the data.
-bool transfer(const Instruction &I, Cpu &State) {
-  const Cpu Before = State;
-  uint32_t Address = Before.Regs[I.Base] + I.Offset - DataStart;
-  if (I.Index != NoReg)
-    Address += Before.Regs[I.Index] << I.ShiftAmount;
-  if (Address >= DataSize - 256 || (!I.Single && Address % 4 != 0))
-    return false;
-  if (I.WritesBack)
-    State.Regs[I.Base] += I.Step;
-  for (const Reg R : I.Transferred) {
-    uint32_t Word = 0;
-    if (I.Code == Opcode::Store) {
-      std::memcpy(&State.Data[Address], &Before.Regs[R], I.Width);
-    } else {
-      std::memcpy(&Word, &State.Data[Address], I.Width);
-      State.Regs[R] = I.SignExtends ? SignExtend32(Word, 8 * I.Width) : Word;
-    }
-    Address += 4;
-  }
-  return true;
+unsigned countEvents(const Instruction &I, LeakEvent What, Location From) {
+  return count_if(I.Events, [&](const Event &E) {
+    return E.What == What && E.From == From;
+  });
 }
 
-void runCompute(const Instruction &I, Cpu &State) {
-  const auto Read = [&](Reg R) {
-    return R == NoReg ? 0 : R == Immediate ? I.Constant : State.Regs[R];
-  };
-  const bool Long = I.Written.size() == 2;
-  const Outcome Out = compute(I,
-                              {Read(I.Sources[0]), Read(I.Sources[1]),
-                               Read(Long ? I.Written[0] : I.Addend),
-                               Read(Long ? I.Written[1] : NoReg)},
-                              State.Flags);
-  for (const auto &[R, Word] : zip(I.Written, std::array{Out.Low, Out.High}))
-    State.Regs[R] = Word;
-  if (I.Flags != Instruction::KeepsFlags)
-    State.Flags = Out.Flags;
-}
-
-/// False if the instruction is not one to compare.
-bool predict(const Instruction &I, Cpu &State) {
-  const Cpu Before = State;
-  bool Taken = false;
-  switch (I.Code) {
-  case Opcode::Load:
-  case Opcode::Store:
-    if (I.Flow != Instruction::Straight || is_contained(I.Transferred, PC) ||
-        (I.WritesBack && is_contained(I.Transferred, I.Base)) ||
-        !transfer(I, State))
-      return false;
-    break;
-  case Opcode::FloatMove:
-    if (I.Flow != Instruction::Straight)
-      return false;
-    for (const auto &[To, From] : zip(I.Written, I.Transferred))
-      State.Regs[To] = Before.Regs[From];
-    break;
-  case Opcode::Branch:
-    Taken = State.Flags.satisfy(I.Test);
-    if (I.isCall())
-      State.Regs[LR] = I.next() | 1;
-    break;
-  case Opcode::BranchIfZero:
-  case Opcode::BranchIfNotZero:
-    Taken = (State.Regs[I.Base] == 0) == (I.Code == Opcode::BranchIfZero);
-    break;
-  default:
-    if (I.Kind != Instruction::Compute || I.Code == Opcode::Opaque ||
-        I.Flow != Instruction::Straight)
-      return false;
-    runCompute(I, State);
-  }
-  State.Regs[PC] = Taken ? I.Target : I.next();
-  return State.Regs[SP] % 4 == 0 && State.Regs[PC] - CodeStart < CodeSize;
+/// Arm leaves it open what happens to a base that is updated and transferred.
+bool transfersUpdatedBase(const Instruction &I) {
+  const Location Base = I.Base.From;
+  return countEvents(I, LeakEvent::WriteRegister, Base) >
+         (I.Stores ? 1 - countEvents(I, LeakEvent::Store, Base) : 1);
 }
 
 class Semantics : public testing::Test {
@@ -125,7 +97,7 @@ protected:
   }
   void TearDown() override { uc_close(Emulator); }
 
-  static int unicornName(Reg R) {
+  static int unicornName(Location R) {
     return R >= S0   ? UC_ARM_REG_S0 + R - S0
            : R == SP ? UC_ARM_REG_SP
            : R == LR ? UC_ARM_REG_LR
@@ -133,60 +105,90 @@ protected:
                      : UC_ARM_REG_R0 + R;
   }
 
+  void setFlags(uint32_t Bits) {
+    for (unsigned Flag = 0; Flag < NumFlags; ++Flag)
+      Start.Now[FirstFlag + Flag] = Bits >> Flag & 1;
+  }
+
   void randomise(const Instruction &I) {
     constexpr uint32_t Edges[] = {0,  1,          31,         32,
                                   33, 0x7fffffff, 0x80000000, ~0u};
-    for (uint32_t &Word : Start.Regs)
-      Word = Random() % 3 == 0 ? Edges[Random() % 8] : Random();
-    Start.Regs[SP] = DataStart + DataSize / 4;
-    if (I.Kind == Instruction::Load || I.Kind == Instruction::Store) {
-      if (I.Index != NoReg)
-        Start.Regs[I.Index] = Random() % 64 * 4;
-      Start.Regs[I.Base] = DataStart + DataSize / 4 + Random() % 64 * 4;
+    for (Location R = 0; R < NumRegs; ++R)
+      Start.Now[R] = Random() % 3 == 0 ? Edges[Random() % 8] : Random();
+    Start.Now[SP] = DataStart + DataSize / 4;
+    for (const Operation &Op : I.Operations) {
+      const bool Transfers =
+          Op.Code == Opcode::Load || Op.Code == Opcode::Store;
+      if (Transfers && isRegister(Op.B.From))
+        Start.Now[Op.B.From] = Random() % 64 * 4;
+      if (Transfers && isRegister(Op.A.From))
+        Start.Now[Op.A.From] = DataStart + DataSize / 4 + Random() % 64 * 4;
+      if (Op.Code == Opcode::Jump && isRegister(Op.A.From))
+        Start.Now[Op.A.From] = CodeStart + ThumbBit + Random() % 64 * 2;
     }
-    Start.Regs[PC] = I.Address + 4;
-    const uint32_t Bits = Random();
-    Start.Flags = {(Bits & 1) != 0, (Bits & 2) != 0, (Bits & 4) != 0,
-                   (Bits & 8) != 0};
+    if (isRegister(I.Base.From))
+      Start.Now[I.Base.From] = DataStart + DataSize / 4 + Random() % 64 * 4;
+    setFlags(Random());
   }
 
-  void check(uint16_t First, uint16_t Second) {
-    const std::array<uint16_t, 4> Code = {First, Second, 0xbe00, 0xbe00};
-    Next += 10; // Both alignments.
-    Expected<Instruction> I =
-        Thumb.decode({reinterpret_cast<const uint8_t *>(&Code), 4}, Next);
-    if (!I)
-      return consumeError(I.takeError());
-    randomise(*I);
-    Cpu Wanted = Start;
-    if (!predict(*I, Wanted))
-      return;
-
-    uc_mem_write(Emulator, Next, &Code, sizeof Code);
-    uc_ctl_remove_cache(Emulator, uint64_t(Next), uint64_t(Next) + sizeof Code);
+  /// Runs one instruction, or else up to the address Until.
+  void compare(ArrayRef<uint16_t> Code, const Cpu &Wanted, uint32_t Until,
+               const std::string &Text) {
+    uc_mem_write(Emulator, Next, Code.data(), 2 * Code.size());
+    uc_ctl_remove_cache(Emulator, uint64_t(Next),
+                        uint64_t(Next) + 2 * Code.size());
     uc_mem_write(Emulator, DataStart, Start.Data.data(), DataSize);
-    for (Reg R = 0; R < NumRegs; ++R)
-      uc_reg_write(Emulator, unicornName(R), &Start.Regs[R]);
+    for (Location R = 0; R < NumRegs; ++R)
+      uc_reg_write(Emulator, unicornName(R), &Start.Now[R]);
     uint32_t Status = Start.status();
     uc_reg_write(Emulator, UC_ARM_REG_APSR_NZCV, &Status);
-    if (uc_emu_start(Emulator, Next | 1, 0, 0, 1) != UC_ERR_OK) {
+    if (uc_emu_start(Emulator, Next | ThumbBit, Until, 0, Until == 0) !=
+        UC_ERR_OK) {
       ++Refused;
       return;
     }
 
     Cpu Got;
-    for (Reg R = 0; R < NumRegs; ++R)
-      uc_reg_read(Emulator, unicornName(R), &Got.Regs[R]);
+    for (Location R = 0; R < NumRegs; ++R)
+      uc_reg_read(Emulator, unicornName(R), &Got.Now[R]);
     uc_reg_read(Emulator, UC_ARM_REG_APSR_NZCV, &Status);
     uc_mem_read(Emulator, DataStart, Got.Data.data(), DataSize);
-    EXPECT_EQ(Got.Regs, Wanted.Regs) << I->Text;
-    EXPECT_EQ(Status & 0xf0000000, Wanted.status()) << I->Text;
-    EXPECT_TRUE(Got.Data == Wanted.Data) << I->Text;
-    Seen.insert(I->Code);
+    EXPECT_EQ(Got.registers(), Wanted.registers()) << Text;
+    EXPECT_EQ(Status & 0xf0000000, Wanted.status()) << Text;
+    EXPECT_TRUE(Got.Data == Wanted.Data) << Text;
     ++Compared;
   }
 
-  const Decoder Thumb = cantFail(Decoder::create());
+  Expected<Instruction> lift(ArrayRef<uint16_t> Code, uint32_t Address,
+                             Mode In) {
+    return Thumb->lift(
+        {reinterpret_cast<const uint8_t *>(Code.data()), 2 * Code.size()},
+        Address, In);
+  }
+
+  void check(uint16_t First, uint16_t Second) {
+    const std::array<uint16_t, 4> Code = {First, Second, 0xbe00, 0xbe00};
+    Next += 10; // Both alignments.
+    Expected<Instruction> I = lift(Code, Next, 0);
+    if (!I)
+      return consumeError(I.takeError());
+    randomise(*I);
+    Cpu Wanted = Start;
+    if (I->Operations.empty() || transfersUpdatedBase(*I) || !Wanted.run(*I))
+      return;
+    const unsigned Before = Compared;
+    compare(Code, Wanted, 0, I->Text);
+    for (const Operation &Op : I->Operations) {
+      if (Compared != Before)
+        Seen.insert(Op.Code);
+      EXPECT_TRUE(!isRegister(Op.To) ||
+                  countEvents(*I, LeakEvent::WriteRegister, Op.To) != 0)
+          << I->Text;
+    }
+  }
+
+  const std::unique_ptr<Lifter> Thumb =
+      cantFail(thumb().createLifter(CortexM4));
   uc_engine *Emulator = nullptr;
   // NOLINTNEXTLINE(bugprone-random-generator-seed): the test must repeat.
   std::mt19937 Random{1};
@@ -201,6 +203,8 @@ TEST_F(Semantics, NarrowEncodingsAgreeWithUnicorn) {
     check(First, 0xbe00);
   EXPECT_GT(Compared, 50000u);
   EXPECT_LT(Refused, Compared / 100);
+  for (const Opcode Code : {Opcode::JumpIfZero, Opcode::JumpIfNotZero})
+    EXPECT_EQ(Seen.count(Code), 1u);
 }
 
 TEST_F(Semantics, WideEncodingsAgreeWithUnicorn) {
@@ -213,16 +217,40 @@ TEST_F(Semantics, WideEncodingsAgreeWithUnicorn) {
       {0xfa90f080, 0x002f0f3f}, {0xfb000000, 0x00ffff7f},
       {0xfb00f000, 0x00bf0fff}, {0xfb000000, 0x00efff1f},
       {0xec000a00, 0x01fff11f}, {0xee000a10, 0x001ff080}};
-  for (unsigned Round = 0; Round < 10000 && !HasFailure(); ++Round)
+  for (unsigned Round = 0; Round < 10000 && !HasFailure(); ++Round) {
     for (const auto &[Fixed, Free] : Groups) {
       const uint32_t Encoding = Fixed | (Random() & Free);
       check(Encoding >> 16, Encoding);
     }
+    if (Round < 512) // TBB and TBH.
+      check(0xe8d0 | Round >> 5, 0xf000 | (Round & 31));
+  }
   EXPECT_GT(Compared, 20000u);
   EXPECT_LT(Refused, Compared / 10);
-  for (auto Code = unsigned(Opcode::Mov); Code <= unsigned(Opcode::FloatMove);
-       ++Code)
+  for (unsigned Code = 0; Code <= unsigned(Opcode::Jump); ++Code)
     EXPECT_EQ(Seen.count(Opcode(Code)), 1u) << "opcode " << Code;
+}
+
+TEST_F(Semantics, ItBlocksAgreeWithUnicorn) {
+  for (uint16_t It = 0xbf01; It < 0xbfe0 && !HasFailure(); ++It)
+    for (unsigned Flags = 0; Flags < 16 && It % 16 != 0; ++Flags) {
+      // adds r0, #1; cmp r0, r1; adds r2, #1; adds r3, #1; and a breakpoint.
+      const std::array<uint16_t, 6> Code = {It,     0x3001, 0x4288,
+                                            0x3201, 0x3301, 0xbe00};
+      Next += 16;
+      randomise({});
+      setFlags(Flags);
+      Cpu Wanted = Start;
+      Mode In = 0;
+      for (unsigned N = 0; N < 5; ++N) {
+        const Instruction I =
+            cantFail(lift(ArrayRef(Code).drop_front(N), Next + 2 * N, In));
+        ASSERT_TRUE(Wanted.run(I));
+        In = I.After;
+      }
+      compare(Code, Wanted, Next + 10, std::to_string(It));
+    }
+  EXPECT_EQ(Compared, 14u * 15 * 16);
 }
 
 } // namespace

@@ -27,7 +27,7 @@ struct Bits {
 
 /// Whether every lane computes the same, so that one stands for all.
 bool lanesAreAlike(const Trace &Graph, ArrayRef<Probe> Probes) {
-  const auto Plain = [&](Word W) {
+  const auto Plain = [&](TracedWord W) {
     const uint32_t Constant = Graph.isPublic(W) ? Graph.value(W) : W.Flip;
     return W.rotation() == 0 && (Constant == 0 || Constant == ~0u);
   };
@@ -66,14 +66,16 @@ public:
         continue;
       evaluate(Id);
       if (Revealed.contains(Id) && showsMask(Live[Id]))
-        Result.Open.push_back({Word::of(Id), {}, Graph[Id].Site, std::nullopt});
-      SmallVector<Word, 8> Used = {Graph[Id].A, Graph[Id].B, Word::of(Id)};
+        Result.Open.push_back(
+            {TracedWord::of(Id), {}, Graph[Id].Site, std::nullopt});
+      SmallVector<TracedWord, 8> Used = {Graph[Id].A, Graph[Id].B,
+                                         TracedWord::of(Id)};
       for (; Due != Probes.end() && Due->time() <= Id && !Ring.isSpent();
            ++Due) {
         check(*Due);
         Used.append({Due->Newer, Due->Older});
       }
-      for (const Word W : Used)
+      for (const TracedWord W : Used)
         if (LastUse[W.node()] == Id)
           Live.erase(W.node());
       Result.GaveUp |= Ring.isSpent();
@@ -92,7 +94,7 @@ private:
   }
 
   void findLastUses() {
-    const auto Use = [&](Word W, NodeId At) {
+    const auto Use = [&](TracedWord W, NodeId At) {
       if (!Graph.isPublic(W))
         LastUse[W.node()] = std::max(LastUse[W.node()], At);
     };
@@ -101,7 +103,7 @@ private:
       Use(P.Older, P.time());
     }
     for (const NodeId Id : Graph.Revealed)
-      Use(Word::of(Id), Id);
+      Use(TracedWord::of(Id), Id);
     if (WithOutputs)
       for (const auto &[W, Written] : wordsThatMustBeUniform(Graph))
         Use(W, Graph.size());
@@ -116,7 +118,7 @@ private:
         Partners[Graph[Id].A.Flip][Graph[Id].B.Flip] = Id;
   }
 
-  Bits bitsOf(Word W) {
+  Bits bitsOf(TracedWord W) {
     Bits Result{std::vector<Poly>(Width), false};
     uint32_t Constant = Graph.value(W);
     if (!Graph.isPublic(W)) {
@@ -143,7 +145,7 @@ private:
     return A;
   }
 
-  Bits sum(Word X, Word Y) {
+  Bits sum(TracedWord X, TracedWord Y) {
     Bits A = bitsOf(X);
     const Bits B = bitsOf(Y);
     if (A.Blurred || B.Blurred)
@@ -153,7 +155,7 @@ private:
     return A;
   }
 
-  Bits product(Word X, Word Y) {
+  Bits product(TracedWord X, TracedWord Y) {
     Bits A = bitsOf(X);
     const Bits B = bitsOf(Y);
     if (A.Blurred || B.Blurred || any_of(seq(Width), [&](unsigned Bit) {
@@ -199,7 +201,7 @@ private:
   }
 
   /// Whether the word should get new variables before it is used.
-  bool isUnwieldy(Word W, bool InProduct) const {
+  bool isUnwieldy(TracedWord W, bool InProduct) const {
     if (Graph.isPublic(W) || Stuck.contains(W.node()))
       return false;
     return any_of(Live.find(W.node())->second.Rows, [&](const Poly &Row) {
@@ -214,9 +216,9 @@ private:
     for (const auto &[Index, Id] : enumerate(First))
       if (Live.contains(Id) && !is_contained(First.take_front(Index), Id))
         append_range(Rows, make_pointer_range(Live[Id].Rows));
-    for (auto &[Id, Word] : Live)
+    for (auto &[Id, Bits] : Live)
       if (!is_contained(First, Id))
-        append_range(Rows, make_pointer_range(Word.Rows));
+        append_range(Rows, make_pointer_range(Bits.Rows));
     changeBasis(Ring, Rows);
   }
 
@@ -226,7 +228,7 @@ private:
     if (!isUnwieldy(N.A, InProduct) && !isUnwieldy(N.B, InProduct))
       return;
     rebase({N.A.node(), N.B.node()});
-    for (const Word W : {N.A, N.B})
+    for (const TracedWord W : {N.A, N.B})
       if (isUnwieldy(W, InProduct))
         Stuck.insert(W.node());
   }

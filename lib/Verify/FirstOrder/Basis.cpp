@@ -1,7 +1,15 @@
 //===- Basis.cpp - Writes some forms in variables of their own ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file A bit that is no sum of earlier ones becomes a new variable. With
+/// masks m and n, and a secret s:
+///
+///   m ^ n ^ s     becomes    p
+///   n                        q
+///   m                        p ^ q ^ t     where the new secret t is s
 
 #include "Forms.h"
+
+#include "maskpass/Support/GF2.h"
 
 using namespace llvm;
 
@@ -10,30 +18,30 @@ namespace {
 
 constexpr size_t MaxMatrixWords = 1 << 24;
 
-/// Gaussian elimination. A row has one word for each old variable, then two for
-/// each form: its new mask, and its new secret.
-class Echelon {
+/// A row has one word for each old variable. Its tag has two for each form: the
+/// form's new mask, and its new secret. A row and its tag sum to zero.
+class Rewriter {
 public:
-  Echelon(std::vector<VariableId> Sorted, size_t Forms, uint64_t &Steps)
+  Rewriter(std::vector<VariableId> Sorted, size_t Forms, uint64_t &Steps)
       : Variables(std::move(Sorted)), Old(Variables.size()),
-        Width(Old + 2 * Forms), Pivots(32 * Old, NoPivot), Steps(Steps) {}
+        Width(Old + 2 * Forms), Steps(Steps) {}
 
   /// Takes the forms in order.
   Form express(ArrayRef<Piece> Pieces, size_t Own) {
-    std::vector<uint32_t> Bits(32 * Width), Keeps(64 * (Own + 1));
+    std::vector<BitVector> Rows(32, BitVector(32 * Old));
     for (const Piece P : Pieces) {
       const size_t At =
           lower_bound(Variables, P.variable()) - Variables.begin();
-      for (uint32_t Left = P.Keep; Left != 0; Left &= Left - 1)
-        Bits[countr_zero(Left) * Width + At] ^=
-            rotl(Left & -Left, P.rotation());
+      for (uint32_t Left = P.Keep; Left != 0; Left &= Left - 1) {
+        const unsigned Bit = countr_zero(Left);
+        Rows[Bit].flip(32 * At + (Bit + P.rotation()) % 32);
+      }
     }
+    std::vector<uint32_t> Keeps(64 * (Own + 1));
     for (unsigned Bit = 0; Bit < 32; ++Bit) {
-      uint32_t *Row = &Bits[Bit * Width];
-      reduce(Row, Old + 2 * Own, 1u << Bit);
-      for (size_t New = 0; New < 2 * (Own + 1); ++New)
-        for (uint32_t Left = Row[Old + New]; Left != 0; Left &= Left - 1)
-          Keeps[32 * New + (countr_zero(Left) - Bit) % 32] |= 1u << Bit;
+      const BitVector Sum = rewrite(std::move(Rows[Bit]), Own, Bit);
+      for (const unsigned New : Sum.set_bits())
+        Keeps[New / 32 * 32 + (New - Bit) % 32] |= 1u << Bit;
     }
     Steps += 100 * (Width + 10) + 30 * Pieces.size();
     Form Result;
@@ -46,33 +54,29 @@ public:
   }
 
 private:
-  static constexpr size_t NoPivot = SIZE_MAX;
-
-  /// Leaves Row in the new variables. Own is the place of the form's own two.
-  void reduce(uint32_t *Row, size_t Own, uint32_t Bit) {
-    for (size_t At = 0; At < Old; ++At)
-      while (Row[At] != 0) {
-        size_t &Pivot = Pivots[32 * At + countr_zero(Row[At])];
-        if (Pivot == NoPivot) {
-          // A mask takes in all the row, and a secret only what is old in it.
-          const bool IsSecret = Variables[At] >= SecretFlag;
-          Pivot = Rows.size();
-          Rows.insert(Rows.end(), Row, Row + (IsSecret ? Old : Width));
-          Rows.resize(Pivot + Width);
-          Rows[Pivot + Own + IsSecret] ^= Bit;
-        }
-        const uint32_t *Other = &Rows[Pivot];
-        for (size_t I = At; I < Own + 2; ++I)
-          Row[I] ^= Other[I];
-        Steps += 5 + (Own - At) / 4;
-      }
+  /// That bit of form number Own, in the new variables.
+  BitVector rewrite(BitVector Row, size_t Own, unsigned Bit) {
+    const auto Charge = [&](unsigned Column) {
+      Steps += 5 + (Old + 2 * Own - Column / 32) / 4;
+    };
+    BitVector Sum(64 * (Own + 1));
+    const int Lead = Basis.reduceLead(
+        Row, Sum, [&](const auto &Added) { Charge(Added.Column); });
+    if (Lead < 0)
+      return Sum;
+    Charge(Lead);
+    // A mask takes in all the row, and a secret only what is old in it.
+    const bool IsSecret = Variables[Lead / 32] >= SecretFlag;
+    BitVector Tag = IsSecret ? BitVector(Sum.size()) : Sum;
+    Tag.flip(64 * Own + 32 * IsSecret + Bit);
+    Sum ^= Tag;
+    Basis.append(std::move(Row), std::move(Tag));
+    return Sum;
   }
 
   const std::vector<VariableId> Variables;
   const size_t Old, Width;
-  /// By old bit, where the row starts that has it first. Each row sums to zero.
-  std::vector<size_t> Pivots;
-  std::vector<uint32_t> Rows;
+  gf2::Echelon<BitVector, gf2::Pivot::Lowest, BitVector> Basis;
   uint64_t &Steps;
 };
 
@@ -90,9 +94,9 @@ bool giveOwnBasis(MutableArrayRef<Form> Forms, uint64_t &Steps) {
   if (32 * Forms.size() * (Variables.size() + 2 * Forms.size()) >
       MaxMatrixWords)
     return false;
-  Echelon Matrix(std::move(Variables), Forms.size(), Steps);
+  Rewriter InNewBasis(std::move(Variables), Forms.size(), Steps);
   for (auto [Own, Each] : enumerate(Forms))
-    Each = Matrix.express(Each, Own);
+    Each = InNewBasis.express(Each, Own);
   return true;
 }
 

@@ -58,20 +58,20 @@ private:
     SmallVector<NodeId, 8> Wanted;
   };
 
-  bool isLinear(Word W) const {
+  bool isLinear(TracedWord W) const {
     return Found.kindOf(W.node()) == Cuts::Kind::Linear;
   }
   bool hasNoMask(NodeId Id) const {
-    return isLinear(Word::of(Id)) && Found.maskOf(Id).empty();
+    return isLinear(TracedWord::of(Id)) && Found.maskOf(Id).empty();
   }
-  bool isPadOf(const Cut &C, Word W) const {
+  bool isPadOf(const Cut &C, TracedWord W) const {
     return isLinear(W) && Found.handleOf(W.node(), Cuts::Mask).entry() ==
                               Found.handleOf(C.Pad, Cuts::Mask).entry();
   }
 
   /// A word of a cut can be written with the pad, or with the cut's variable.
   /// Both are right; this takes the one that goes with Beside.
-  Terms termsOf(Word W, Word Beside) const {
+  Terms termsOf(TracedWord W, TracedWord Beside) const {
     Terms Sum = Found.termsOf(W);
     const Cut *C = Found.cutOf(W.node());
     if (!C || Beside.node() == 0)
@@ -91,7 +91,7 @@ private:
   /// A share of the cut plus what it is made of, which is zero.
   static Terms identityOf(const Cut &C, unsigned Side) {
     Terms Zero = C.Sums[Side];
-    Zero.Addends.push_back(Word::of(C.Shares[Side]));
+    Zero.Addends.push_back(TracedWord::of(C.Shares[Side]));
     return Zero;
   }
 
@@ -99,8 +99,8 @@ private:
     Terms Best = Sum;
     size_t Fewest = SIZE_MAX;
     for (unsigned Side = 0; Side < 2; ++Side)
-      for (const Word Pad : C.Sums[Side].Addends)
-        for (const Word Addend : Sum.Addends) {
+      for (const TracedWord Pad : C.Sums[Side].Addends)
+        for (const TracedWord Addend : Sum.Addends) {
           if (Addend.node() != Pad.node() || !isPadOf(C, Pad))
             continue;
           Terms Tried = Sum;
@@ -148,7 +148,7 @@ private:
   }
 
   Plan planFor(const Probe &P) const {
-    for (const Word W : {P.Newer, P.Older})
+    for (const TracedWord W : {P.Newer, P.Older})
       if (Found.kindOf(W.node()) == Cuts::Kind::Unknown)
         return {};
     Plan Made = {termsOf(P.Newer, P.Older), {}, {}};

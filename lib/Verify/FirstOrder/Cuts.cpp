@@ -31,7 +31,7 @@ uint32_t leastRotation(uint32_t Bits) {
 } // namespace
 
 void Terms::add(const Terms &Other, int Rotation) {
-  for (const Word W : Other.Addends)
+  for (const TracedWord W : Other.Addends)
     toggle(Addends, W.rotated(Rotation));
   for (const auto &[A, B] : Other.Products)
     toggle(Products, {A.rotated(Rotation), B.rotated(Rotation)});
@@ -40,17 +40,17 @@ void Terms::add(const Terms &Other, int Rotation) {
 
 SmallVector<NodeId, 8> Terms::nodes() const {
   SmallVector<NodeId, 8> All;
-  for (const Word W : Addends)
+  for (const TracedWord W : Addends)
     All.push_back(W.node());
   for (const auto &[A, B] : Products)
     All.append({A.node(), B.node()});
   return All;
 }
 
-Quadratic Terms::expanded(function_ref<Affine(Word)> ValueOf) const {
+Quadratic Terms::expanded(function_ref<Affine(TracedWord)> ValueOf) const {
   Quadratic Result;
   Result.Linear.Constant = Constant;
-  for (const Word W : Addends)
+  for (const TracedWord W : Addends)
     Result.Linear ^= ValueOf(W);
   for (const auto &[A, B] : Products)
     Result.addProduct(ValueOf(A), ValueOf(B));
@@ -71,7 +71,7 @@ Cuts::Cuts(const Trace &Graph)
   keepFreshOnly();
 }
 
-Affine Cuts::affineOf(Word W) const {
+Affine Cuts::affineOf(TracedWord W) const {
   const State &S = States[W.node()];
   assert(S.Is == Kind::Linear);
   Affine Result = {{}, constantOf(W)};
@@ -81,10 +81,10 @@ Affine Cuts::affineOf(Word W) const {
   return Result;
 }
 
-void Cuts::collect(Word W, Terms &Sum) const {
+void Cuts::collect(TracedWord W, Terms &Sum) const {
   Sum.Constant ^= std::exchange(W.Flip, 0);
   const Node &N = Graph[W.node()];
-  const Word A = N.A.rotated(W.rotation()), B = N.B.rotated(W.rotation());
+  const TracedWord A = N.A.rotated(W.rotation()), B = N.B.rotated(W.rotation());
   if (Graph.isPublic(W)) {
     Sum.Constant ^= Graph.value(W);
   } else if (kindOf(W.node()) == Kind::Linear) {
@@ -97,14 +97,14 @@ void Cuts::collect(Word W, Terms &Sum) const {
   }
 }
 
-Terms Cuts::termsOf(Word W) const {
+Terms Cuts::termsOf(TracedWord W) const {
   Terms Sum;
   collect(W, Sum);
   return Sum;
 }
 
 Quadratic Cuts::quadraticOf(const Terms &Sum) const {
-  return Sum.expanded([&](Word W) { return affineOf(W); });
+  return Sum.expanded([&](TracedWord W) { return affineOf(W); });
 }
 
 Form Cuts::apply(const Node &N, Form A, Form B) const {
@@ -120,7 +120,7 @@ FormTable::Handle Cuts::store(NodeId Id, Part Which, ArrayRef<Piece> Pieces) {
   Table &Own = Tables[Which];
   const FormTable::Handle Whole = Own.Forms.add(Pieces);
   // The random word of a gadget must stay in sight.
-  const auto IsRandom = [&](Word W) {
+  const auto IsRandom = [&](TracedWord W) {
     return Graph[W.node()].Op == NodeOp::Random;
   };
   if (Pieces.size() <= LongForm || IsRandom(Graph[Id].A) ||
@@ -204,16 +204,17 @@ void Cuts::pairUp(NodeId Id) {
     for (int By = 0; By < 32; ++By)
       if (rotr(Change, By) == changeOf(Graph[First]) &&
           kindOf(First) == Kind::Curved && !haveCommonProduct(First, Id) &&
-          tryCut(First, Word::of(Id).rotated(By)))
+          tryCut(First, TracedWord::of(Id).rotated(By)))
         return;
   while (Alike.size() >= MaxPartnersTried)
     Alike.erase(Alike.begin());
   Alike.push_back(Id);
 }
 
-bool Cuts::tryCut(NodeId First, Word Second) {
-  Cut New = {{First, Second.node()},
-             {termsOf(Word::of(First)), termsOf(Word::of(Second.node()))}};
+bool Cuts::tryCut(NodeId First, TracedWord Second) {
+  Cut New = {
+      {First, Second.node()},
+      {termsOf(TracedWord::of(First)), termsOf(TracedWord::of(Second.node()))}};
   const Quadratic Own = quadraticOf(New.Sums[0]);
   Quadratic Both = quadraticOf(termsOf(Second));
   Steps += 100 + 8 * Own.Linear.Pieces.size();
@@ -231,7 +232,7 @@ bool Cuts::tryCut(NodeId First, Word Second) {
     if (Graph[Id].Op == NodeOp::Random && States[Id].Owner == 0 &&
         Own.addsWhole(Id))
       New.Fresh = Id;
-  for (const Word W : New.Sums[0].Addends)
+  for (const TracedWord W : New.Sums[0].Addends)
     if (supportOf(maskOf(W.node())) == ~0u)
       New.Pad = W.node();
   if (New.Fresh == 0 && New.Pad == 0)

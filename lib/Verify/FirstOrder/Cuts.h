@@ -7,6 +7,11 @@
 ///
 /// A form that grows long gets a variable too. These are all identities: which
 /// variables are independent is not said here.
+///
+/// With a0 = m ^ a, a1 = m, b0 = n ^ b and b1 = n:
+///
+///   c0 = a0 b0 ^ r                           becomes    p
+///   c1 = r ^ a0 b1 ^ a1 b0 ^ a1 b1                      p ^ s, where s is a b
 #ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_CUTS_H
 #define MASKPASS_LIB_VERIFY_FIRSTORDER_CUTS_H
 
@@ -16,14 +21,14 @@ namespace maskpass::verify {
 
 /// A sum of linear words, and of products of two.
 struct Terms {
-  llvm::SmallVector<Word, 2> Addends;
-  llvm::SmallVector<std::array<Word, 2>, 2> Products;
+  llvm::SmallVector<TracedWord, 2> Addends;
+  llvm::SmallVector<std::array<TracedWord, 2>, 2> Products;
   uint32_t Constant = 0;
 
   /// Equal terms cancel.
   void add(const Terms &Other, int Rotation = 0);
   llvm::SmallVector<NodeId, 8> nodes() const;
-  Quadratic expanded(llvm::function_ref<Affine(Word)> ValueOf) const;
+  Quadratic expanded(llvm::function_ref<Affine(TracedWord)> ValueOf) const;
 };
 
 struct Cut {
@@ -53,14 +58,14 @@ public:
   }
 
   /// W must not be Unknown.
-  Terms termsOf(Word W) const;
+  Terms termsOf(TracedWord W) const;
   /// The parts of a Linear node. Equal handles mean equal words.
   enum Part : uint8_t { Mask, Secret };
   FormTable::Handle handleOf(NodeId Id, Part Which) const {
     return States[Id].Parts[Which];
   }
   uint32_t entries(Part Which) const { return Tables[Which].Forms.size(); }
-  uint32_t constantOf(Word W) const {
+  uint32_t constantOf(TracedWord W) const {
     return W.from(States[W.node()].Constant);
   }
   /// Its mask, up to a rotation. Each variable has the number of a node.
@@ -94,16 +99,16 @@ private:
     llvm::DenseMap<uint32_t, VariableId> Names;
   };
 
-  Affine affineOf(Word W) const;
+  Affine affineOf(TracedWord W) const;
   Quadratic quadraticOf(const Terms &Sum) const;
   FormTable::Handle store(NodeId Id, Part Which, llvm::ArrayRef<Piece> Pieces);
   void setLinear(NodeId Id, const Form &Pieces, uint32_t Constant);
   void evaluate(NodeId Id);
   void evaluateOperation(const Node &N, NodeId Id);
-  void collect(Word W, Terms &Sum) const;
+  void collect(TracedWord W, Terms &Sum) const;
   bool haveCommonProduct(NodeId A, NodeId B) const;
   void pairUp(NodeId Id);
-  bool tryCut(NodeId First, Word Second);
+  bool tryCut(NodeId First, TracedWord Second);
   void own(NodeId Id);
   void reevaluate(NodeId First, NodeId Second);
   void keepFreshOnly();

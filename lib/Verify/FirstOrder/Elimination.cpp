@@ -3,8 +3,13 @@
 /// \file If a row is m ^ f for a mask m that stands in no product, that row is
 /// uniform whatever f is. Once m is eliminated from the other rows, it is also
 /// independent of them. What is left after that is counted out.
+///
+///   m ^ s                  becomes    uniform, and is dropped
+///   m ^ (n & s)                       s ^ (n & s), which depends on s
 
 #include "Polynomials.h"
+
+#include "maskpass/Support/GF2.h"
 
 #include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/STLExtras.h"
@@ -20,10 +25,10 @@ constexpr unsigned MaxCountedVariables = 18;
 constexpr uint64_t MaxMatrixBits = uint64_t(1) << 31;
 
 /// Rows as bit vectors over their terms, then over one column for each row.
-class Matrix {
+class TermMatrix {
 public:
   /// Without Naming, the new variables are left out of the result.
-  Matrix(Polynomials &Ring, ArrayRef<Poly *> Rows, bool Naming)
+  TermMatrix(Polynomials &Ring, ArrayRef<Poly *> Rows, bool Naming)
       : Ring(Ring), Rows(Rows), Naming(Naming) {
     for (const Poly *P : Rows)
       append_range(Columns, *P);
@@ -93,9 +98,9 @@ private:
   }
 
   static int firstCommon(const BitVector &Row, const BitVector &Wanted) {
-    for (const auto &[Index, Word] : enumerate(Wanted.getData()))
-      if (const auto Both = Word & Row.getData()[Index])
-        return int(Index * 8 * sizeof Word) + countr_zero(Both);
+    for (const auto &[Index, Block] : enumerate(Wanted.getData()))
+      if (const auto Both = Block & Row.getData()[Index])
+        return int(Index * 8 * sizeof Block) + countr_zero(Both);
     return -1;
   }
 
@@ -132,12 +137,12 @@ private:
       Row ^= Kept;
     }
     Row.set(New);
-    for (const unsigned Other : Open)
-      if (Bits[Other].test(Column)) {
-        Bits[Other] ^= Row;
-        Ring.Steps += 1 + Row.size() / 128;
-      }
-    Ring.Steps += Open.size();
+    const auto BitsOf = [&](unsigned Other) -> BitVector & {
+      return Bits[Other];
+    };
+    const uint64_t Changed =
+        gf2::eliminate(map_range(Open, BitsOf), Row, Column);
+    Ring.Steps += Changed * (1 + Row.size() / 128) + Open.size();
     Row = std::move(Kept.set(New));
   }
 
@@ -269,7 +274,7 @@ bool hasFreeMask(const Polynomials &Ring, const Poly &Row) {
 
 void changeBasis(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   for (const auto &Group : Ring.components(Rows)) {
-    Matrix Dense(Ring, Group, /*Naming=*/true);
+    TermMatrix Dense(Ring, Group, /*Naming=*/true);
     Dense.eliminateMasks();
     Dense.nameSecrets();
     Dense.writeBack();
@@ -284,7 +289,7 @@ Dependence dependenceOnSecrets(Polynomials &Ring, std::vector<Poly> Rows) {
     if (Group.size() == 1 && hasFreeMask(Ring, *Group[0]))
       continue;
     if (Group.size() > 1) {
-      Matrix Dense(Ring, Group, /*Naming=*/false);
+      TermMatrix Dense(Ring, Group, /*Naming=*/false);
       if (Dense.eliminateMasks() == Group.size())
         continue;
       Dense.writeBack();

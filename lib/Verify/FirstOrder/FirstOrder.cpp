@@ -22,7 +22,7 @@ std::vector<Probe> allProbes(const Trace &Graph) {
     const Node &N = Graph[Id];
     if (N.Support != 0 && N.Op > NodeOp::Random && N.Op != NodeOp::Move &&
         !N.Passing && !Revealed.contains(Id))
-      Probes.push_back({Word::of(Id), {}, N.Site, std::nullopt});
+      Probes.push_back({TracedWord::of(Id), {}, N.Site, std::nullopt});
   }
   for (const Transition &T : Graph.Transitions)
     if (!Graph.differByAnOperand(T.newer(), T.older()))
@@ -39,14 +39,14 @@ std::vector<Probe> onePerPlace(ArrayRef<Probe> Probes, size_t Limit) {
   return Chosen;
 }
 
-std::vector<std::pair<Word, uint32_t>>
+std::vector<std::pair<TracedWord, uint32_t>>
 wordsThatMustBeUniform(const Trace &Graph) {
-  std::vector<std::pair<Word, uint32_t>> Words;
+  std::vector<std::pair<TracedWord, uint32_t>> Words;
   std::vector<bool> Seen(Graph.Inputs.size());
   for (NodeId Id = 1; Id < Graph.size() && !Graph.Asked.HandWritten; ++Id)
     if (Graph[Id].Op == NodeOp::Input && !Seen[Graph[Id].A.Flip]) {
       Seen[Graph[Id].A.Flip] = true;
-      Words.emplace_back(Word::of(Id), ~0u);
+      Words.emplace_back(TracedWord::of(Id), ~0u);
     }
   for (const Output &Out : Graph.Outputs)
     Words.emplace_back(Out.Shares[1], Out.Written);

@@ -10,7 +10,7 @@ namespace maskpass::verify {
 
 /// A word, or the XOR of two.
 struct Probe {
-  Word Newer, Older;
+  TracedWord Newer, Older;
   SiteId Site = 0;
   /// None for the word alone.
   std::optional<LeakSource> Source;
@@ -37,7 +37,7 @@ std::vector<Probe> onePerPlace(llvm::ArrayRef<Probe> Probes, size_t Limit);
 
 /// One share of each output, with the bits that were written. For a compiled
 /// entry also of each input, which the next call may take again.
-std::vector<std::pair<Word, uint32_t>>
+std::vector<std::pair<TracedWord, uint32_t>>
 wordsThatMustBeUniform(const Trace &Graph);
 
 struct FirstOrderResult {

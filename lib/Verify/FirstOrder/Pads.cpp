@@ -71,7 +71,7 @@ private:
     int rotationOf(NodeId Id) const {
       return Found.handleOf(Id, Which).rotation();
     }
-    Form formOf(Word W) const {
+    Form formOf(TracedWord W) const {
       return rotated(Live[keyOf(W.node())],
                      rotationOf(W.node()) + W.rotation());
     }
@@ -127,7 +127,7 @@ private:
   }
 
   /// The live masks leave out the fresh random words.
-  Affine valueOf(Word W) {
+  Affine valueOf(TracedWord W) {
     Affine Value = {Parts[Cuts::Mask].formOf(W), Found.constantOf(W)};
     Form Fresh;
     for (const Piece P : Found.maskOf(W.node()))
@@ -143,7 +143,7 @@ private:
 
   void meet(uint32_t Demand) {
     if (!isSpent())
-      Meet(Demand, [&](Word W) { return valueOf(W); });
+      Meet(Demand, [&](TracedWord W) { return valueOf(W); });
     finish(Demand);
   }
 

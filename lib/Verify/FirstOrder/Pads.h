@@ -8,6 +8,9 @@
 ///
 /// This looks for an order of the cuts in which that holds. It need not be the
 /// machine's. Taking a cut never hinders another, so any that fits will do.
+///
+///   c = z0 ^ (x0 & y0) ^ (x0 & y1)     z0 is the pad, and c replaces it, once
+///                                      no word with z's mask is still wanted
 #ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_PADS_H
 #define MASKPASS_LIB_VERIFY_FIRSTORDER_PADS_H
 
@@ -34,7 +37,7 @@ private:
 
 /// Gives a wanted word in mask variables that are jointly uniform, and in fresh
 /// random words, which are MaxVariables plus their node.
-using Valuation = llvm::function_ref<Affine(Word)>;
+using Valuation = llvm::function_ref<Affine(TracedWord)>;
 
 /// Calls Meet for each demand whose time comes.
 void followPads(const Trace &Graph, const Cuts &Found, Demands Asked,

@@ -3,7 +3,7 @@
 
 #include "FirstOrder.h"
 
-#include "maskpass/Binary/Semantics.h"
+#include "maskpass/Support/GF2.h"
 
 #include <cmath>
 
@@ -43,8 +43,8 @@ public:
   }
 
   size_t size() const { return Members.size(); }
-  bool isUnknown(Word W) const { return Unknown[Slots[W.node()]]; }
-  uint32_t value(Word W, unsigned Lane) const {
+  bool isUnknown(TracedWord W) const { return Unknown[Slots[W.node()]]; }
+  uint32_t value(TracedWord W, unsigned Lane) const {
     return W.from(Values[Slots[W.node()]][Lane]);
   }
 
@@ -77,10 +77,11 @@ private:
       return value(N.A, Lane) & value(N.B, Lane);
     case NodeOp::Move:
       return Graph.Moves[N.B.Flip].apply(value(N.A, Lane));
-    case NodeOp::Arithmetic:
-      return binary::compute(Graph.Code[N.Site],
-                             {value(N.A, Lane), value(N.B, Lane)}, {})
-          .Low;
+    case NodeOp::Arithmetic: {
+      const binary::Operation &Op = Graph.operationOf(Id);
+      return binary::evaluate(Op.Code, Op.A.of(value(N.A, Lane)),
+                              Op.B.of(value(N.B, Lane)), Op.C.of(~0u));
+    }
     default:
       return 0;
     }
@@ -111,17 +112,13 @@ bool meansDiffer(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B,
 
 /// Whether some parity of the bits is constant in A, and often otherwise in B.
 bool leavesSpan(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {
-  SmallVector<uint32_t, 32> Basis;
-  const auto Reduce = [&](uint32_t Sample) {
-    Sample ^= A.front();
-    for (const uint32_t Vector : Basis)
-      Sample = std::min(Sample, Sample ^ Vector);
-    return Sample;
-  };
+  gf2::Echelon<uint32_t, gf2::Pivot::Highest> Span;
   for (const uint32_t Sample : A)
-    if (const uint32_t Rest = Reduce(Sample))
-      Basis.push_back(Rest);
-  return size_t(count_if(B, Reduce)) > 2 * B.size() / 5;
+    Span.insert(Sample ^ A.front());
+  const auto Leaves = [&](uint32_t Sample) {
+    return !Span.contains(Sample ^ A.front());
+  };
+  return size_t(count_if(B, Leaves)) > 2 * B.size() / 5;
 }
 
 bool differ(ArrayRef<uint32_t> A, ArrayRef<uint32_t> B) {

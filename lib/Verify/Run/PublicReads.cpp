@@ -20,7 +20,7 @@ const ImageSymbol *undefinedSymbolAt(const Image &File, uint32_t Address) {
     return S.Address <= Address;
   });
   if (End == File.symbols().begin() || End[-1].Defined ||
-      Address - End[-1].Address >= Memory::Slack)
+      Address - End[-1].Address >= SymbolicMemory::Slack)
     return nullptr;
   return &End[-1];
 }
@@ -37,7 +37,7 @@ PublicReads::Origin PublicReads::ofSum(Origin A, Origin B) {
   return Both.Names.size() > MaxCandidates ? nullptr : keep(std::move(Both));
 }
 
-void PublicReads::store(uint32_t Address, Word Value, Origin From) {
+void PublicReads::store(uint32_t Address, TracedWord Value, Origin From) {
   if (From)
     Stored[Address] = {Value, From};
   else if (Value.Ref == 0)
@@ -82,14 +82,14 @@ PublicReads::Origin PublicReads::loadField(SecretWord Where, unsigned Bytes,
 }
 
 PublicReads::Origin PublicReads::load(uint32_t Address, unsigned Bytes,
-                                      Word Value, Origin Through) {
-  if (Memory::isStack(Address) || Storage.wasWritten(Address, Bytes)) {
+                                      TracedWord Value, Origin Through) {
+  if (SymbolicMemory::isStack(Address) || Storage.wasWritten(Address, Bytes)) {
     if (Value.Ref != 0)
       return nullptr;
     const auto [Kept, From] = Stored.lookup(Address);
     return Kept == Value ? From : nullptr;
   }
-  const Candidates::Rank Likely = Value.Flip < Memory::Slack
+  const Candidates::Rank Likely = Value.Flip < SymbolicMemory::Slack
                                       ? Candidates::SmallNumber
                                       : Candidates::LargeNumber;
   if (const auto At = Storage.locate(Address))
@@ -104,8 +104,9 @@ PublicReads::Origin PublicReads::load(uint32_t Address, unsigned Bytes,
   else if (Through)
     Names = Through->Names;
   else
-    Names = {{PublicMemory::Elsewhere,
-              "0x" + utohexstr(alignDown(Address, Memory::Slack), true, 8)}};
+    Names = {
+        {PublicMemory::Elsewhere,
+         "0x" + utohexstr(alignDown(Address, SymbolicMemory::Slack), true, 8)}};
   Candidates Behind{Likely, {}};
   for (const PublicName &Name : Names) {
     Read.try_emplace(Name);

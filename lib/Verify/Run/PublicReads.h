@@ -3,15 +3,15 @@
 /// \file Most loads are named by their address. A pointer that was found in
 /// memory leads nowhere in particular, so it carries its origin along:
 ///
-///   ldr r2, [r0, #4]   @ a public field of k; r2 has the origin k->subkey
-///   add r2, r2, r3     @ and keeps it
-///   ldr r1, [r2]       @ what k->subkey points to
+///   r2 = Load r0, 4     a public field of k; r2 has the origin k->subkey
+///   r2 = Add r2, r3     and keeps it
+///   r1 = Load r2, 0     what k->subkey points to
 ///
 /// This only names things in the report. No proof rests on it.
 #ifndef MASKPASS_LIB_VERIFY_RUN_PUBLICREADS_H
 #define MASKPASS_LIB_VERIFY_RUN_PUBLICREADS_H
 
-#include "Memory.h"
+#include "SymbolicMemory.h"
 
 namespace maskpass::verify {
 
@@ -35,13 +35,14 @@ public:
   using Origin = const Candidates *;
 
   PublicReads(const Trace &Graph, const binary::Image &File,
-              const Memory &Storage)
+              const SymbolicMemory &Storage)
       : Graph(Graph), File(File), Storage(Storage) {}
 
   /// Notes a load of Value by way of a pointer from Through, and gives Value's
   /// own origin.
-  Origin load(uint32_t Address, unsigned Bytes, Word Value, Origin Through);
-  void store(uint32_t Address, Word Value, Origin From);
+  Origin load(uint32_t Address, unsigned Bytes, TracedWord Value,
+              Origin Through);
+  void store(uint32_t Address, TracedWord Value, Origin From);
   Origin ofSum(Origin A, Origin B);
 
   PublicBytes take() { return std::move(Read); }
@@ -55,11 +56,11 @@ private:
 
   const Trace &Graph;
   const binary::Image &File;
-  const Memory &Storage;
+  const SymbolicMemory &Storage;
   PublicBytes Read;
   std::set<Candidates> Origins;
   /// By address. It counts while that word is still there.
-  llvm::DenseMap<uint64_t, std::pair<Word, Origin>> Stored;
+  llvm::DenseMap<uint64_t, std::pair<TracedWord, Origin>> Stored;
 };
 
 /// Joins adjacent bytes into ranges.

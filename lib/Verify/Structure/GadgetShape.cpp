@@ -18,7 +18,7 @@ struct Arm {
   int Rotation = 0;
   SmallVector<GadgetShape::Product, 2> Crosses;
   /// In PINI1, the share that is ANDed with the bare random word.
-  std::optional<Word> Complement;
+  std::optional<TracedWord> Complement;
 };
 
 class ShapeReader {
@@ -31,7 +31,7 @@ public:
   StringRef read() {
     Shape.Starts.assign(Shares, {});
     for (Share = 0; Share < Shares; ++Share)
-      readSum(Word::of(G.Outputs[Share]));
+      readSum(TracedWord::of(G.Outputs[Share]));
     if (!Fault.empty())
       return Fault;
     if (any_of(Arms, [](const auto &Each) { return Each.second.size() != 2; }))
@@ -48,16 +48,16 @@ public:
   }
 
 private:
-  static Word inside(Word Operand, Word Outer) {
+  static TracedWord inside(TracedWord Operand, TracedWord Outer) {
     return Operand.rotated(Outer.rotation());
   }
-  GadgetShape::Product productAt(Word W) const {
+  GadgetShape::Product productAt(TracedWord W) const {
     const Node &N = Graph[W.node()];
     return {inside(N.A, W), inside(N.B, W), W.node()};
   }
 
   /// The two halves of PINI1 come one after the other, and make one arm.
-  Arm &armOf(Word Random) {
+  Arm &armOf(TracedWord Random) {
     if (Found[Random].Of != G.Of)
       Fault = "it mixes the steps of different gadgets";
     SmallVector<Arm, 2> &Both = Arms[Random.node()];
@@ -70,7 +70,7 @@ private:
     return Both.back();
   }
 
-  void readHalf(Word Half) {
+  void readHalf(TracedWord Half) {
     Shape.Halves.emplace_back(Half.node(), Share);
     GadgetShape::Product P = productAt(Half);
     if (Found[P.A].isWire())
@@ -86,7 +86,7 @@ private:
     armOf(Blinded.B).Crosses.push_back({P.A, Blinded.A, P.Id});
   }
 
-  void readTerm(Word Term) {
+  void readTerm(TracedWord Term) {
     SmallVector<GadgetShape::Product, 2> Crosses;
     while (Found[Term].Is == Role::Bracket) {
       auto [Rest, Last, Id] = productAt(Term);
@@ -105,10 +105,10 @@ private:
   }
 
   /// Meets the terms from last to first.
-  void readSum(Word Output) {
-    SmallVector<Word, 8> Open = {Output};
+  void readSum(TracedWord Output) {
+    SmallVector<TracedWord, 8> Open = {Output};
     while (!Open.empty()) {
-      const Word W = Open.pop_back_val();
+      const TracedWord W = Open.pop_back_val();
       const Role Is = Found[W].Is;
       const NodeOp Op = Graph[W.node()].Op;
       if (W == Output || (Op == NodeOp::Xor &&
@@ -204,8 +204,8 @@ private:
 
   /// Up to four shares, the refresh treats them all alike.
   bool sumsInOrder() const {
-    Word Sum = Word::of(G.Revealed);
-    SmallVector<Word, 4> Terms;
+    TracedWord Sum = TracedWord::of(G.Revealed);
+    SmallVector<TracedWord, 4> Terms;
     while (Found[Sum].Is == Role::Unmasking) {
       auto [Rest, Last, Id] = productAt(Sum);
       if (Found[Last].Is != Role::Share ||
@@ -219,7 +219,7 @@ private:
     }
     if (!Graph.isPublic(Sum))
       Terms.push_back(Sum);
-    const auto Frame = [&](Word W) {
+    const auto Frame = [&](TracedWord W) {
       return (W.rotation() - Shape.Frames[Found[W].Index]) & 31;
     };
     return all_of(enumerate(reverse(Terms)), [&](const auto &Each) {
@@ -233,7 +233,7 @@ private:
   bool halvesMatch(const Arm &Each) const {
     if (Each.Crosses.size() != 1 || !Each.Complement)
       return false;
-    const Word A = Each.Crosses[0].A;
+    const TracedWord A = Each.Crosses[0].A;
     return Graph.value(A) == ~Graph.value(*Each.Complement);
   }
 

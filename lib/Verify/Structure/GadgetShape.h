@@ -10,11 +10,11 @@
 
 namespace maskpass::verify {
 
-/// Each Word is rotated into the frame of the gadget's share 0.
+/// Each word is rotated into the frame of the gadget's share 0.
 struct GadgetShape {
   /// The operands of an AND.
   struct Product {
-    Word A, B;
+    TracedWord A, B;
     /// The AND itself, or the word that a refresh starts from.
     NodeId Id = 0;
   };
@@ -24,7 +24,7 @@ struct GadgetShape {
     unsigned I = 0, J = 0;
     llvm::SmallVector<Product, 2> Crosses;
     /// In PINI1, the complements of their operands A.
-    llvm::SmallVector<Word, 2> Complements;
+    llvm::SmallVector<TracedWord, 2> Complements;
   };
 
   /// By share index: a_i & b_i, or in a refresh a_i alone.

@@ -1,5 +1,13 @@
 //===- Randoms.cpp - Which gadget family each random word serves ----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file A random word goes two ways. What is XORed onto it there tells the
+/// gadget:
+///
+///   r ^ a0 b0             r ^ a0 b1 ^ a1 b0 ^ a1 b1     ISW
+///   r ^ a0 b1 ^ a0 b0     r ^ a1 b0 ^ a1 b1             ISW, balanced
+///   r ^ a0                r ^ a1                        a refresh
+///
+/// One that is itself an operand of an AND, as in ~a0 & r, is PINI1's.
 
 #include "Randoms.h"
 
@@ -9,14 +17,14 @@ namespace maskpass::verify {
 namespace {
 
 /// One of the two ways that a random word goes.
-struct Arm {
+struct Way {
   /// The ANDs that are XORed onto it one after another, and what comes next.
   SmallVector<NodeId, 4> Products;
   NodeId Then = 0;
 };
 
-Arm follow(const Trace &Graph, const Users &Uses, NodeId Random, NodeId Sum) {
-  Arm Result;
+Way follow(const Trace &Graph, const Users &Uses, NodeId Random, NodeId Sum) {
+  Way Result;
   for (NodeId Last = Random; Graph[Sum].Op == NodeOp::Xor;) {
     const Node &N = Graph[Sum];
     const NodeId Other = N.A.node() == Last ? N.B.node() : N.A.node();
@@ -35,14 +43,14 @@ Arm follow(const Trace &Graph, const Users &Uses, NodeId Random, NodeId Sum) {
 /// A cross product has one operand in common with a diagonal one, but with the
 /// other cross product none, or in x & rot(x) both.
 bool isDiagonalAfter(const Node &Cross, const Node &Next) {
-  const auto InNext = [&](Word W) {
+  const auto InNext = [&](TracedWord W) {
     return W.node() == Next.A.node() || W.node() == Next.B.node();
   };
   return InNext(Cross.A) != InNext(Cross.B);
 }
 
-/// Whether the arms can be those of a product with a constant operand.
-bool fits(const Trace &Graph, const Arm &Short, const Arm &Long, Guess Assume) {
+/// Whether the ways can be those of a product with a constant operand.
+bool fits(const Trace &Graph, const Way &Short, const Way &Long, Guess Assume) {
   const size_t Few = Short.Products.size(), Many = Long.Products.size();
   if (Assume == Guess::Isw)
     return Many >= 2 && (Graph.shares() > 2 || (Few >= 1 && Many > Few));
@@ -61,7 +69,7 @@ Users::Users(const Trace &Graph) : Entries(Graph.size()) {
     const Node &N = Graph[Id];
     if (N.Passing)
       continue;
-    for (const Word Operand : {N.A, N.B}) {
+    for (const TracedWord Operand : {N.A, N.B}) {
       Entry &Used = Entries[Operand.node()];
       if (Used.Count < 2)
         (Used.Count == 0 ? Used.First : Used.Second) = Id;
@@ -82,7 +90,7 @@ DenseSet<NodeId> partialSums(const Trace &Graph) {
       const Node &N = Graph[Sum];
       // A loop may start its sum from zero.
       if (Terms >= 2 ||
-          (!Graph.isFreshlyMasked(Word::of(Sum)) && N.Op == NodeOp::Xor))
+          (!Graph.isFreshlyMasked(TracedWord::of(Sum)) && N.Op == NodeOp::Xor))
         Sums.insert(Sum);
       Sum = (Graph.isFreshlyMasked(N.A) ? N.B : N.A).node();
     }
@@ -93,7 +101,7 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
                      Roles &Found) {
   for (NodeId Id = 1; Id < Graph.size(); ++Id)
     if (Graph[Id].Op == NodeOp::And)
-      for (const Word Operand : {Graph[Id].A, Graph[Id].B})
+      for (const TracedWord Operand : {Graph[Id].A, Graph[Id].B})
         if (Graph[Operand.node()].Op == NodeOp::Random)
           Found.Nodes[Operand.node()].Of = Family::Pini;
 
@@ -101,8 +109,8 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
   for (NodeId Id = 1; Id < Graph.size(); ++Id) {
     if (Graph[Id].Op != NodeOp::Random || Found[Id].Of == Family::Pini)
       continue;
-    Arm Short = follow(Graph, Uses, Id, Uses.first(Id));
-    Arm Long = follow(Graph, Uses, Id, Uses.second(Id));
+    Way Short = follow(Graph, Uses, Id, Uses.first(Id));
+    Way Long = follow(Graph, Uses, Id, Uses.second(Id));
     if (Short.Products.size() > Long.Products.size())
       std::swap(Short, Long);
     if (Long.Products.empty())

@@ -1,5 +1,30 @@
 //===- Roles.cpp - What each node of a run is -----------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file One pass gives each node a role from those of its operands. For ISW's
+/// product on two shares, after Randoms.cpp has marked the cross products:
+///
+///   node                role       index    weight
+///   a0, b0              Share      0
+///   a1, b1              Share      1
+///   r                   Random              2
+///   n1 = a0 & b0        Partial    0        0
+///   c0 = n1 ^ r         Share      0        2    finished
+///   n2 = a0 & b1        Cross
+///   n3 = r ^ n2         Bracket             2
+///   n4 = a1 & b0        Cross
+///   n5 = n3 ^ n4        Bracket             2
+///   n6 = a1 & b1        Partial    1        0
+///   c1 = n6 ^ n5        Share      1        2    finished
+///
+/// A share of a product is finished when it has its diagonal, a_i & b_i, and a
+/// weight of 2 for each other share. A random word or a bracket weighs 2, and
+/// each half of PINI1 weighs 1. Wires that meet in a sum are of one gadget, so
+/// r puts c0 and c1 together.
+///
+/// This is only a labelling. GadgetShape.cpp and Structure.cpp then check that
+/// each gadget is wired as its proof requires. What fits no role stops the
+/// pass: a0 ^ a1 because two indices meet, and n2 ^ n4 because r did not come
+/// first.
 
 #include "Roles.h"
 
@@ -8,6 +33,7 @@
 #include "maskpass/Gadgets/Gadget.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/IntEqClasses.h"
 #include "llvm/ADT/StringExtras.h"
 
 using namespace llvm;
@@ -15,26 +41,22 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
-/// Union-find in which the smallest number of a class stands for it.
+/// Classes of numbers, of which the smallest stands for each, and with None.
 class Classes {
 public:
-  uint32_t add() { return Parents.emplace_back(Parents.size()); }
-  uint32_t size() const { return Parents.size(); }
-  uint32_t find(uint32_t X) {
-    while (Parents[X] != X)
-      X = Parents[X] = Parents[Parents[X]];
-    return X;
+  uint32_t add() {
+    Sets.grow(++Count);
+    return Count - 1;
   }
+  uint32_t size() const { return Count; }
+  uint32_t find(uint32_t X) const { return Sets.findLeader(X); }
   uint32_t join(uint32_t X, uint32_t Y) {
-    if (X == None || Y == None)
-      return std::min(X, Y);
-    X = find(X);
-    Y = find(Y);
-    return Parents[std::max(X, Y)] = std::min(X, Y);
+    return X == None || Y == None ? std::min(X, Y) : Sets.join(X, Y);
   }
 
 private:
-  std::vector<uint32_t> Parents;
+  IntEqClasses Sets;
+  uint32_t Count = 0;
 };
 
 class RoleAssigner {
@@ -47,9 +69,9 @@ public:
     for (unsigned Index = 0; Index < Shares; ++Index)
       Indices.add();
     if (Shares != 3)
-      for (const RefreshStep Step : refreshSteps(Shares)) {
-        RefreshWeight[Step.I] += 2;
-        RefreshWeight[Step.J] += 2;
+      for (const RefreshStep Pair : refreshSteps(Shares)) {
+        RefreshWeight[Pair.I] += 2;
+        RefreshWeight[Pair.J] += 2;
       }
   }
 
@@ -158,7 +180,7 @@ private:
   }
 
   /// The index of the share that a sum is, from the word that it starts with.
-  uint32_t indexFrom(Word Start) {
+  uint32_t indexFrom(TracedWord Start) {
     const Node &N = Graph[Start.node()];
     uint32_t Index = Found[Start].Index;
     if (Index == None && N.Op == NodeOp::And)
@@ -187,7 +209,7 @@ private:
   }
 
   /// B is a term, or an unfinished sum.
-  void addToProduct(Word First, const NodeRole &B, NodeRole &R) {
+  void addToProduct(TracedWord First, const NodeRole &B, NodeRole &R) {
     const NodeRole &A = Found[First];
     R.Is = Role::Partial;
     R.Index = B.Index;
@@ -222,7 +244,7 @@ private:
     return Uses.count(Id) == 1 && Graph[Other].Op == NodeOp::Random;
   }
 
-  void addToRefresh(Word First, const NodeRole &B, NodeRole &R) {
+  void addToRefresh(TracedWord First, const NodeRole &B, NodeRole &R) {
     const NodeRole &A = Found[First];
     if (A.Is == Role::Random && B.Is == Role::Random && Shares == 3) {
       R.Is = Role::Bracket;
@@ -263,7 +285,7 @@ private:
 
   void visitXor(const Node &N, NodeRole &R) {
     // B is the operand that says more about the sum: a term, else a wire.
-    const auto Rank = [&](Word W) {
+    const auto Rank = [&](TracedWord W) {
       const NodeRole &X = Found[W];
       return X.Is == Role::Cross ? 4
              : isTerm(X)         ? 3
@@ -271,7 +293,7 @@ private:
                                  : int(X.Is == Role::Share);
     };
     const bool Swapped = Rank(N.A) > Rank(N.B);
-    const Word First = Swapped ? N.B : N.A, Second = Swapped ? N.A : N.B;
+    const TracedWord First = Swapped ? N.B : N.A, Second = Swapped ? N.A : N.B;
     const NodeRole &A = Found[First];
     NodeRole &B = Found.Nodes[Second.node()];
     R.Of = B.Gadget == None && A.isWire() ? A.Of : B.Of;
@@ -301,7 +323,7 @@ private:
                      ? B.Gadget
                      : Groups.join(A.isWire() ? A.Gadget : None, B.Gadget);
     // A lone diagonal learns its gadget from the sum that it enters.
-    for (const Word Operand : {First, Second})
+    for (const TracedWord Operand : {First, Second})
       if (Found[Operand].isWire() && Found[Operand].Gadget == None)
         Found.Nodes[Operand.node()].Gadget = R.Gadget;
   }

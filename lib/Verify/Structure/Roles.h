@@ -70,7 +70,7 @@ struct Roles {
   std::vector<FoundGadget> Gadgets;
 
   const NodeRole &operator[](NodeId Id) const { return Nodes[Id]; }
-  const NodeRole &operator[](Word W) const { return Nodes[W.node()]; }
+  const NodeRole &operator[](TracedWord W) const { return Nodes[W.node()]; }
 };
 
 /// A product whose operand happens to be constant looks like a refresh of a

@@ -62,9 +62,9 @@ unsigned sharesNeeded(Form Sum) {
   return Needed;
 }
 
-class Search {
+class ProbeSets {
 public:
-  Search(const Gadget &G, Property Claim) : G(G), Claim(Claim) {
+  ProbeSets(const Gadget &G, Property Claim) : G(G), Claim(Claim) {
     for (const Wire &W : G.Wires) {
       Form Values{};
       for (unsigned A = 0; A < Cases; ++A)
@@ -110,7 +110,7 @@ private:
 bool hasProperty(const Gadget &G, Property Claim) {
   assert(G.Shares <= MaxExactShares && G.Operands <= 2 && G.Randoms <= 11);
   assert(Claim == Property::Sni || Claim == Property::Pini);
-  return Search(G, Claim).extend(0, 0, 0, 0);
+  return ProbeSets(G, Claim).extend(0, 0, 0, 0);
 }
 
 } // namespace maskpass::verify

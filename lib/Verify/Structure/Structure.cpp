@@ -1,5 +1,12 @@
 //===- Structure.cpp - Rebuilds the circuit from a run --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file With the roles known, the share indices are forgotten. Each must have
+/// computed the same, which leaves one circuit on sharings:
+///
+///   t0 = a0 ^ (b0 >> 1)     t1 = (b1 >> 1) ^ a1         t = a ^ (b >> 1)
+///   c0, c1 from t0 b0, t0 b1, t1 b0, t1 b1 and r        c = product(t, b)
+///
+/// Had t1 been a1 ^ b1, no sharing would fit both, and the proof would stop.
 
 #include "Structure.h"
 
@@ -30,13 +37,13 @@ private:
   using Product = GadgetShape::Product;
 
   void fail(Status Severity, SiteId At, const Twine &Message,
-            ArrayRef<Word> About = {}) {
+            ArrayRef<TracedWord> About = {}) {
     if (Stop)
       return;
     // Any failure here has got further than one in finding the roles.
     Stop = {Graph.finding(Severity, Problem::Gadget, At, Message),
             Graph.size() + Id};
-    for (const Word Each : About)
+    for (const TracedWord Each : About)
       if (Each.node() != 0)
         Stop->Why.Values.push_back(describe(Graph, Found, Each.node()));
   }
@@ -89,7 +96,7 @@ private:
     return Result;
   }
 
-  bool isShare(Word W, Sharing Of, unsigned Index) {
+  bool isShare(TracedWord W, Sharing Of, unsigned Index) {
     return (Graph.isPublic(W) || Found[W].Index == Index) &&
            S.Linear.equal(S.sharingOf(W), Of);
   }
@@ -107,7 +114,7 @@ private:
   /// Equal linear parts may still differ by a constant.
   bool sameConstants(const Product &Cross, const GadgetShape &Shape, unsigned I,
                      unsigned J) const {
-    const auto Same = [&](Word X, Word Y) {
+    const auto Same = [&](TracedWord X, TracedWord Y) {
       return Graph.isPublic(X) || Graph.value(X) == Graph.value(Y);
     };
     return Same(Cross.A, Shape.Starts[I].A) && Same(Cross.B, Shape.Starts[J].B);
@@ -153,12 +160,13 @@ private:
         fail(Status::Undecided, Graph[Pair.Crosses[0].Id].Site,
              "the cross products of shares " + Twine(Pair.I) + " and " +
                  Twine(Pair.J) + " are not those of the gadget's operands",
-             {Word::of(Pair.Crosses[0].Id), Word::of(Pair.Crosses[1].Id)});
+             {TracedWord::of(Pair.Crosses[0].Id),
+              TracedWord::of(Pair.Crosses[1].Id)});
   }
 
   void checkOutput(const Output &Out) {
     S.Outputs.push_back(S.sharingOf(Out.Shares[0]));
-    for (const Word Share : Out.Shares)
+    for (const TracedWord Share : Out.Shares)
       if (!Stop && !S.Linear.equal(S.sharingOf(Share), S.Outputs.back()))
         fail(Status::Undecided, Out.Site,
              "the shares of " + Graph.nameOf(Out.Where) +

@@ -18,7 +18,7 @@ struct Structure {
     Sharing Result, A, B;
   };
 
-  Sharing sharingOf(Word W) const {
+  Sharing sharingOf(TracedWord W) const {
     return OfNode[W.node()].rotated(W.rotation());
   }
 

@@ -4,6 +4,15 @@
 /// simulated from what one ordinary probe may have: one share index, or inside
 /// an ISW product one share of each operand. On two shares a random word may
 /// blind it. On more, a second probe could cancel that word.
+///
+///   a0, then b0                      harmless: one share index
+///   a0, then a1                      harmful
+///   a0 & b1, then a0                 in ISW on two shares, harmless: a0 and b1
+///   a0 & b1, then a1 & b0            harmful: both shares of each operand
+///   r ^ (a0 & b1), then a1 & b0      on two shares, harmless: r blinds it
+///
+/// The compiler keeps words apart by a rule of its own, so that a mistake in
+/// one shows in the other.
 
 #include "Structure.h"
 
@@ -17,7 +26,7 @@ public:
   explicit TransitionRule(Structure &S)
       : S(S), Graph(S.Graph), Found(S.Found) {}
 
-  bool harmless(Word X, Word Y) {
+  bool harmless(TracedWord X, TracedWord Y) {
     if (Found[X].Is == Role::Passing || Found[Y].Is == Role::Passing)
       return partsHarmless(X, Y);
     if (Graph.shares() > 2 && (isInside(X) || isInside(Y)))
@@ -42,33 +51,35 @@ public:
 
 private:
   /// The shares that simulate a sum; none if a random word blinds it.
-  using Needs = std::optional<SmallVector<Word, 4>>;
+  using Needs = std::optional<SmallVector<TracedWord, 4>>;
 
   /// The outputs of a declassification's refresh never leave it.
-  bool isInside(Word W) const {
+  bool isInside(TracedWord W) const {
     const NodeRole &R = Found[W];
     return R.isWire() ||
            (R.Gadget != None && Found.Gadgets[R.Gadget].Revealed != 0);
   }
   /// The index of a share, or of an unfinished share of a gadget's result.
-  uint32_t rowOf(Word W) const {
+  uint32_t rowOf(TracedWord W) const {
     const NodeRole &R = Found[W];
     return is_contained({Role::Share, Role::Partial, Role::Refreshing}, R.Is)
                ? R.Index
                : None;
   }
-  bool isLater(Word X, Word Y) const {
+  bool isLater(TracedWord X, TracedWord Y) const {
     const uint32_t OfX = Found[X].Gadget, OfY = Found[Y].Gadget;
     return OfY == None ||
            (OfX != None && S.Gates[OfX].Result.Ref > S.Gates[OfY].Result.Ref);
   }
-  bool isConstant(Word Share) { return S.Linear.equal(S.sharingOf(Share), {}); }
+  bool isConstant(TracedWord Share) {
+    return S.Linear.equal(S.sharingOf(Share), {});
+  }
 
   /// A narrow store shows parts of words, which do not cancel.
-  bool partsHarmless(Word X, Word Y) {
-    SmallVector<Word, 8> Open = {X, Y}, Shares, Wires;
+  bool partsHarmless(TracedWord X, TracedWord Y) {
+    SmallVector<TracedWord, 8> Open = {X, Y}, Shares, Wires;
     while (!Open.empty()) {
-      const Word W = Open.pop_back_val();
+      const TracedWord W = Open.pop_back_val();
       if (Found[W].Is == Role::Passing)
         Open.append({Graph[W.node()].A, Graph[W.node()].B});
       else if (!Graph.isPublic(W))
@@ -83,27 +94,29 @@ private:
 
   /// The terms of the XOR of some wires of one gadget, without those that
   /// cancel. If Aligned, the observer may rotate the wires to match.
-  SmallVector<Word, 16> termsOf(ArrayRef<Word> Wires, bool Aligned) const {
-    SmallVector<Word, 16> Terms, Open;
-    const auto Expand = [&](Word W) {
+  SmallVector<TracedWord, 16> termsOf(ArrayRef<TracedWord> Wires,
+                                      bool Aligned) const {
+    SmallVector<TracedWord, 16> Terms, Open;
+    const auto Expand = [&](TracedWord W) {
       const Node &N = Graph[W.node()];
       if (N.Op == NodeOp::Xor && Found[W].Is != Role::Blinded)
         Open.append({N.A.rotated(W.rotation()), N.B.rotated(W.rotation())});
       else
-        Terms.push_back(Aligned ? Word::of(W.node()) : Word{W.Ref, 0});
+        Terms.push_back(Aligned ? TracedWord::of(W.node())
+                                : TracedWord{W.Ref, 0});
     };
     for_each(Wires, Expand);
     const uint32_t Gadget = Found[Wires[0]].Gadget;
     while (!Open.empty()) {
-      const Word W = Open.pop_back_val();
+      const TracedWord W = Open.pop_back_val();
       if (Found[W].isWire() || Found[W].Gadget == Gadget)
         Expand(W);
       else
-        Terms.push_back(Aligned ? Word::of(W.node()) : W);
+        Terms.push_back(Aligned ? TracedWord::of(W.node()) : W);
     }
-    sort(Terms, [](Word A, Word B) { return A.Ref < B.Ref; });
-    SmallVector<Word, 16> Left;
-    for (const Word Term : Terms) {
+    sort(Terms, [](TracedWord A, TracedWord B) { return A.Ref < B.Ref; });
+    SmallVector<TracedWord, 16> Left;
+    for (const TracedWord Term : Terms) {
       if (!Left.empty() && Left.back() == Term)
         Left.pop_back();
       else
@@ -118,27 +131,27 @@ private:
     /// The random word itself, or PINI1's b_j ^ r.
     NodeId Through;
     /// The share that it is ANDed with, if it is in a half.
-    std::optional<Word> Gate;
+    std::optional<TracedWord> Gate;
     uint32_t Share;
     int Rotation;
   };
 
-  Word otherThanWire(NodeId Id) const {
+  TracedWord otherThanWire(NodeId Id) const {
     return Found[Graph[Id].A].isWire() ? Graph[Id].B : Graph[Id].A;
   }
-  Word wireOperand(Word W) const {
+  TracedWord wireOperand(TracedWord W) const {
     const Node &N = Graph[W.node()];
     return (Found[N.A].isWire() ? N.A : N.B).rotated(W.rotation());
   }
 
-  Use useIn(Word Term) const {
-    std::optional<Word> Gate;
+  Use useIn(TracedWord Term) const {
+    std::optional<TracedWord> Gate;
     const uint32_t Share = Found[Term].Index;
     if (Found[Term].Is == Role::Half) {
       Gate = otherThanWire(Term.node());
       Term = wireOperand(Term);
     }
-    const Word Random =
+    const TracedWord Random =
         Found[Term].Is == Role::Blinded ? wireOperand(Term) : Term;
     return {Random.node(), Term.node(), Gate, Share, Random.rotation()};
   }
@@ -156,17 +169,18 @@ private:
                (Uses[1].Through == Uses[1].Random);
   }
 
-  Needs needs(ArrayRef<Word> Wires, bool Aligned) const {
+  Needs needs(ArrayRef<TracedWord> Wires, bool Aligned) const {
     uint32_t Masks = 0;
-    for (const Word W : Wires)
+    for (const TracedWord W : Wires)
       Masks ^= Found[W].Masks;
-    if (Masks != 0 && all_of(Wires, [&](Word W) { return Found[W].Whole; }))
+    if (Masks != 0 &&
+        all_of(Wires, [&](TracedWord W) { return Found[W].Whole; }))
       return std::nullopt;
 
-    SmallVector<Word, 4> Shares;
+    SmallVector<TracedWord, 4> Shares;
     SmallVector<Use, 8> Uses;
-    const SmallVector<Word, 16> Terms = termsOf(Wires, Aligned);
-    for (const Word Term : Terms) {
+    const SmallVector<TracedWord, 16> Terms = termsOf(Wires, Aligned);
+    for (const TracedWord Term : Terms) {
       const Role Is = Found[Term].Is;
       if (Is == Role::Random || Is == Role::Blinded || Is == Role::Half)
         Uses.push_back(useIn(Term));
@@ -195,26 +209,27 @@ private:
     return Shares;
   }
 
-  bool fitOneProbe(ArrayRef<Word> Shares, uint32_t Gadget) {
+  bool fitOneProbe(ArrayRef<TracedWord> Shares, uint32_t Gadget) {
     const auto Fit = [&](auto Allowed) {
       return all_of(Shares,
-                    [&](Word W) { return Allowed(W) || isConstant(W); });
+                    [&](TracedWord W) { return Allowed(W) || isConstant(W); });
     };
-    const auto *Real = find_if(Shares, [&](Word W) { return !isConstant(W); });
+    const auto *Real =
+        find_if(Shares, [&](TracedWord W) { return !isConstant(W); });
     if (Real == Shares.end())
       return true;
     const uint32_t Index = Found[*Real].Index;
-    if (Fit([&](Word W) { return Found[W].Index == Index; }))
+    if (Fit([&](TracedWord W) { return Found[W].Index == Index; }))
       return true;
     if (Gadget == None || Found.Gadgets[Gadget].Of != Family::Isw)
       return false;
 
-    const uint32_t Other = Found[*find_if(Shares, [&](Word W) {
+    const uint32_t Other = Found[*find_if(Shares, [&](TracedWord W) {
                              return Found[W].Index != Index && !isConstant(W);
                            })].Index;
     const Structure::Gate &Own = S.Gates[Gadget];
     const auto AsProbe = [&](Sharing AtIndex, Sharing AtOther) {
-      return Fit([&](Word W) {
+      return Fit([&](TracedWord W) {
         return (Found[W].Index == Index || Found[W].Index == Other) &&
                S.Linear.equalUpToRotation(
                    S.sharingOf(W), Found[W].Index == Index ? AtIndex : AtOther);
@@ -225,9 +240,10 @@ private:
 
   /// Whether seeing the gadget's output Index as well as Wire needs nothing
   /// more than share Index.
-  bool safeBesideOutput(Word Wire, uint32_t Index) {
+  bool safeBesideOutput(TracedWord Wire, uint32_t Index) {
     const NodeRole &R = Found[Wire];
-    const Word Output = Word::of(Found.Gadgets[R.Gadget].Outputs[Index]);
+    const TracedWord Output =
+        TracedWord::of(Found.Gadgets[R.Gadget].Outputs[Index]);
     // In each bit, one half of a share shows nothing and the other its term.
     if (Graph[Wire.node()].Op == NodeOp::And)
       return R.Is != Role::Half || R.Index == Index;
@@ -236,25 +252,26 @@ private:
     Needs Both = needs({Wire, Output}, /*Aligned=*/true);
     if (!Both)
       return true;
-    return all_of(*Both, [&](Word W) {
+    return all_of(*Both, [&](TracedWord W) {
       return Found[W].Index == Index || isConstant(W);
     });
   }
 
   /// Shares may come from the outputs of Wire's gadget. If they are what a wire
   /// of a later gadget needs, that is Later.
-  bool besideShares(Word Wire, ArrayRef<Word> Shares, uint32_t Later) {
+  bool besideShares(TracedWord Wire, ArrayRef<TracedWord> Shares,
+                    uint32_t Later) {
     const uint32_t Gadget = Found[Wire].Gadget;
     if (Needs All = needs({Wire}, false)) {
       All->append(Shares.begin(), Shares.end());
       if (!fitOneProbe(*All, Gadget) && !fitOneProbe(*All, Later))
         return false;
     }
-    const auto FromOutput = [&](Word W) {
+    const auto FromOutput = [&](TracedWord W) {
       return S.Linear.mayDependOn(S.sharingOf(W), S.Gates[Gadget].Result);
     };
     uint32_t Seen = None;
-    for (const Word W : Shares) {
+    for (const TracedWord W : Shares) {
       if (Graph.isPublic(W) || Found[W].Index == Seen)
         continue;
       if (Shares.size() == 1 && safeBesideOutput(Wire, Found[W].Index))

@@ -3,7 +3,7 @@
 #ifndef MASKPASS_TOOLS_MASK_SIM_COMPARE_REPORT_H
 #define MASKPASS_TOOLS_MASK_SIM_COMPARE_REPORT_H
 
-#include "Search.h"
+#include "InputSearch.h"
 
 namespace maskpass::sim::compare {
 

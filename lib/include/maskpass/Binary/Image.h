@@ -3,6 +3,8 @@
 #ifndef MASKPASS_BINARY_IMAGE_H
 #define MASKPASS_BINARY_IMAGE_H
 
+#include "maskpass/Binary/Lifter.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 #include "llvm/Support/MemoryBuffer.h"
@@ -30,7 +32,7 @@ struct Segment {
 
 struct ImageSymbol {
   std::string Name;
-  /// A function's is without the Thumb bit.
+  /// A function's is without InstructionSet::codeTag().
   uint32_t Address = 0, Size = 0;
   bool IsGlobal = false;
   /// If not, Address is a place outside every section that stands for it.
@@ -42,16 +44,19 @@ struct SourceLine {
   unsigned Line = 0, Column = 0;
 };
 
-/// A 32-bit little-endian Arm ELF file. A relocatable object is linked on its
+/// A 32-bit little-endian ELF file. A relocatable object is linked on its
 /// own: its sections get addresses, and its relocations are applied.
 class Image {
 public:
   /// Any bytes may be given. Errors do not repeat the file's name.
   static llvm::Expected<Image> open(const std::string &Path);
-  static llvm::Expected<Image> read(std::unique_ptr<llvm::MemoryBuffer> File);
+  static llvm::Expected<Image>
+  read(std::unique_ptr<llvm::MemoryBuffer> File,
+       llvm::ArrayRef<const InstructionSet *> Known = instructionSets());
   Image(Image &&) noexcept;
   ~Image();
 
+  const InstructionSet &instructionSet() const { return *Set; }
   bool isLinked() const { return Linked; }
   /// Those that take memory, by address.
   llvm::ArrayRef<Section> sections() const { return Sections; }
@@ -80,6 +85,7 @@ private:
   struct Backing;
   Image();
 
+  const InstructionSet *Set = nullptr;
   bool Linked = false;
   std::vector<Section> Sections;
   std::vector<Segment> Segments;

@@ -7,10 +7,9 @@
 #ifndef MASKPASS_VERIFY_VERIFY_H
 #define MASKPASS_VERIFY_VERIFY_H
 
-#include "maskpass/Binary/Decoder.h"
 #include "maskpass/Binary/Image.h"
 #include "maskpass/Manifest/Manifest.h"
-#include "maskpass/Target/Cores.h"
+#include "maskpass/Target/TargetInfo.h"
 
 #include <map>
 #include <set>
@@ -117,7 +116,8 @@ struct Request {
   /// words.
   std::set<unsigned> Packed, RandomBuffers;
   Model Leakage = Model::Value;
-  const TargetInfo *Processor = &CortexM4;
+  /// Required. It must run the instruction set of the file.
+  const TargetInfo *Processor = nullptr;
   Arguments Fixed;
   /// For each run.
   uint64_t MaxInstructions = 50'000'000;
@@ -139,7 +139,7 @@ struct Report {
   std::vector<Place> OneWayBranches;
 };
 
-Report verifyEntry(const binary::Image &File, const binary::Decoder &Thumb,
+Report verifyEntry(const binary::Image &File, const binary::Lifter &Lifter,
                    const Request &Asked);
 
 /// Reads the signature of a hand-written function, such as

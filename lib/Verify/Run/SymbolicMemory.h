@@ -1,11 +1,11 @@
-//===- Memory.h - Symbolic memory -----------------------------------------===//
+//===- SymbolicMemory.h - Symbolic memory ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Each pointer parameter, and the target of each secret pointer, has a
 /// region of its own. A word gets its contents when it is first touched: a
 /// share in a secret's region, the file's bytes in a section, and public bytes
 /// anywhere else.
-#ifndef MASKPASS_LIB_VERIFY_RUN_MEMORY_H
-#define MASKPASS_LIB_VERIFY_RUN_MEMORY_H
+#ifndef MASKPASS_LIB_VERIFY_RUN_SYMBOLICMEMORY_H
+#define MASKPASS_LIB_VERIFY_RUN_SYMBOLICMEMORY_H
 
 #include "../Trace.h"
 #include "Scenario.h"
@@ -23,7 +23,7 @@ struct PointersSeen {
   bool EndedList = false;
 };
 
-class Memory {
+class SymbolicMemory {
 public:
   /// The stack pointer at the call.
   static constexpr uint32_t StackTop = 0x3f000000, StackBytes = 0x1000000;
@@ -45,7 +45,8 @@ public:
     const PointerField *Field;
   };
 
-  Memory(Trace &Graph, const binary::Image &File, const Scenario &Chosen);
+  SymbolicMemory(Trace &Graph, const binary::Image &File,
+                 const Scenario &Chosen);
 
   /// Why the buffers cannot be laid out; empty while they can.
   const std::string &obstacle() const { return Obstacle; }
@@ -75,14 +76,14 @@ public:
   const PointersSeen &pointersSeen() const { return Seen; }
 
   /// Zero-extends.
-  Word read(uint32_t Address, unsigned Bytes);
-  void write(uint32_t Address, unsigned Bytes, Word Value);
+  TracedWord read(uint32_t Address, unsigned Bytes);
+  void write(uint32_t Address, unsigned Bytes, TracedWord Value);
 
   /// Fills in Trace::Outputs.
   void collectOutputs();
   struct Residue {
     uint32_t Address;
-    Word Value;
+    TracedWord Value;
     SiteId StoredAt;
   };
   /// The words that are not public, outside the secrets or in a public field.
@@ -95,7 +96,7 @@ public:
   std::vector<StrayPointer> strayPointers();
 
 private:
-  // Regions lie where a Cortex-M has only external memory: those of the
+  // Regions lie where a microcontroller has only external memory: those of the
   // parameters, those of the targets, and last what public pointers lead to.
   static constexpr uint32_t FirstRegion = 0x60000000, RegionBytes = 0x2000000;
   static constexpr uint32_t PublicTarget =
@@ -119,12 +120,12 @@ private:
   };
   struct Cell {
     /// Byte i is byte i of Bytes[i].
-    std::array<Word, 4> Bytes;
+    std::array<TracedWord, 4> Bytes;
     SiteId StoredAt = 0;
     uint32_t Written = 0;
   };
 
-  // Memory.cpp: shares and public bytes.
+  // SymbolicMemory.cpp: shares and public bytes.
   static std::optional<uint32_t> describedOffset(const Parameter &P,
                                                  int32_t Offset);
   void placeParameter(unsigned Position);
@@ -137,7 +138,7 @@ private:
   uint8_t fieldByte(ShareAddress At);
   uint32_t publicBits(SecretWord Where) const;
 
-  // MemoryPointers.cpp: pointer fields.
+  // PointerFields.cpp: pointer fields.
   std::string nameOf(PointerPlace At) const;
   bool endsList(PointerPlace At);
   std::optional<Link> makeTarget(PointerPlace At);

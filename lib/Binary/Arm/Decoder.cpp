@@ -1,7 +1,7 @@
 //===- Decoder.cpp - Thumb-2 decoding for Cortex-M4 -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "maskpass/Binary/Decoder.h"
+#include "Decoder.h"
 
 #include "Syntax.h"
 #include "maskpass/Support/Compat.h"
@@ -22,7 +22,7 @@
 
 using namespace llvm;
 
-namespace maskpass::binary {
+namespace maskpass::binary::arm {
 namespace {
 
 constexpr char TripleName[] = "thumbv7em-none-eabi";
@@ -33,9 +33,9 @@ Error cannotDecode(const Twine &Why) {
 
 // LLVM's disassembler would carry the condition over to whatever it decodes
 // next, so it never sees an IT.
-void decodeIfThen(uint16_t Encoding, Instruction &I) {
-  I.Kind = Instruction::IfThen;
-  I.Code = Opcode::IfThen;
+void decodeIfThen(uint16_t Encoding, Decoded &I) {
+  I.Kind = Decoded::IfThen;
+  I.Code = ThumbOp::IfThen;
   I.Test = Condition(std::min(Encoding >> 4 & 15, int(Condition::Always)));
   I.Guarded = 4 - countr_zero(Encoding);
   I.Text = "it";
@@ -54,17 +54,17 @@ bool hasRotatedConstant(uint16_t First, uint16_t Second) {
 
 /// The wide REV, RBIT and CLZ name their source twice, which LLVM does not
 /// check.
-bool namesTwoSources(const Instruction &I, uint16_t First, uint16_t Second) {
-  return I.Size == 4 && I.Code >= Opcode::Rev && I.Code <= Opcode::Clz &&
+bool namesTwoSources(const Decoded &I, uint16_t First, uint16_t Second) {
+  return I.Size == 4 && I.Code >= ThumbOp::Rev && I.Code <= ThumbOp::Clz &&
          (First & 15) != (Second & 15);
 }
 
 /// LLVM objects to LDRD and STRD that update SP, which Arm allows.
-bool isDualOnStack(const Instruction &I) {
-  const auto IsGeneral = [](Reg R) { return R != SP && R != PC; };
+bool isDualOnStack(const Decoded &I) {
+  const auto IsGeneral = [](Location R) { return R != SP && R != PC; };
   return I.Base == SP && I.Transferred.size() == 2 &&
          all_of(I.Transferred, IsGeneral) &&
-         (I.Kind == Instruction::Store || I.Transferred[0] != I.Transferred[1]);
+         (I.Kind == Decoded::Store || I.Transferred[0] != I.Transferred[1]);
 }
 
 } // namespace
@@ -111,9 +111,9 @@ Expected<Decoder> Decoder::create() {
   return Decoder(std::move(MC));
 }
 
-Expected<Instruction> Decoder::decode(ArrayRef<uint8_t> Code,
-                                      uint32_t Address) const {
-  Instruction I;
+Expected<Decoded> Decoder::decode(ArrayRef<uint8_t> Code,
+                                  uint32_t Address) const {
+  Decoded I;
   I.Address = Address;
   I.Size = Code.size() >= 2 && Code[1] >= 0xe8 ? 4 : 2;
   if (Code.size() < I.Size)
@@ -143,13 +143,13 @@ Expected<Instruction> Decoder::decode(ArrayRef<uint8_t> Code,
   // Arm leaves the effect of such an encoding open.
   if ((Status == MCDisassembler::SoftFail && !isDualOnStack(I)) ||
       namesTwoSources(I, First, Second))
-    I.Code = Opcode::Opaque;
+    I.Code = ThumbOp::Opaque;
   I.ConstantCarries = hasRotatedConstant(First, Second);
-  if (I.Code == Opcode::Branch || I.Code == Opcode::BranchIfZero ||
-      I.Code == Opcode::BranchIfNotZero)
+  if (I.Code == ThumbOp::Branch || I.Code == ThumbOp::BranchIfZero ||
+      I.Code == ThumbOp::BranchIfNotZero)
     I.Text = I.Text.substr(0, I.Text.rfind('#')) + "0x" +
              utohexstr(I.Target, /*LowerCase=*/true);
   return I;
 }
 
-} // namespace maskpass::binary
+} // namespace maskpass::binary::arm

@@ -1,19 +1,19 @@
 //===- Decoder.h - Thumb-2 decoding for Cortex-M4 -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_BINARY_DECODER_H
-#define MASKPASS_BINARY_DECODER_H
+#ifndef MASKPASS_LIB_BINARY_ARM_DECODER_H
+#define MASKPASS_LIB_BINARY_ARM_DECODER_H
 
-#include "maskpass/Binary/Instruction.h"
+#include "Decoded.h"
 
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/Support/Error.h"
 
 #include <memory>
 
-namespace maskpass::binary {
+namespace maskpass::binary::arm {
 
-/// Decodes every instruction of a Cortex-M4 with its FPU. It keeps no state, so
-/// the caller tracks IT blocks. It is slow: keep what it returns.
+/// Decodes every instruction of a Cortex-M4 with its FPU. It knows nothing of
+/// an enclosing IT block.
 class Decoder {
 public:
   /// Fails if LLVM was built without its ARM target.
@@ -22,8 +22,8 @@ public:
   ~Decoder();
 
   /// Fails on an undefined encoding, or if Code ends within the instruction.
-  llvm::Expected<Instruction> decode(llvm::ArrayRef<uint8_t> Code,
-                                     uint32_t Address) const;
+  llvm::Expected<Decoded> decode(llvm::ArrayRef<uint8_t> Code,
+                                 uint32_t Address) const;
 
 private:
   struct Backend;
@@ -31,6 +31,6 @@ private:
   std::unique_ptr<Backend> MC;
 };
 
-} // namespace maskpass::binary
+} // namespace maskpass::binary::arm
 
 #endif

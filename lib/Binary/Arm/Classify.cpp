@@ -1,4 +1,4 @@
-//===- Classify.cpp - From mnemonic and operands to an Instruction --------===//
+//===- Classify.cpp - From mnemonic and operands to a meaning -------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Syntax.h"
@@ -8,7 +8,7 @@
 
 using namespace llvm;
 
-namespace maskpass::binary {
+namespace maskpass::binary::arm {
 namespace {
 
 /// The operands of a data-processing instruction.
@@ -24,70 +24,70 @@ enum class Shape : uint8_t {
 
 struct ComputeForm {
   StringLiteral Mnemonic;
-  Opcode Code;
+  ThumbOp Code;
   Shape Operands;
   /// A Shift's kind, or an Extend's width.
   uint8_t Detail = 0;
 };
 
 constexpr ComputeForm ComputeForms[] = {
-    {"mov", Opcode::Mov, Shape::Unary},
-    {"movw", Opcode::Mov, Shape::Unary},
-    {"adr", Opcode::Mov, Shape::Unary},
-    {"rrx", Opcode::Mov, Shape::Unary},
-    {"mvn", Opcode::Mvn, Shape::Unary},
-    {"rev", Opcode::Rev, Shape::Unary},
-    {"rev16", Opcode::Rev16, Shape::Unary},
-    {"revsh", Opcode::RevSh, Shape::Unary},
-    {"rbit", Opcode::RBit, Shape::Unary},
-    {"clz", Opcode::Clz, Shape::Unary},
-    {"sxtb16", Opcode::Opaque, Shape::Unary},
-    {"uxtb16", Opcode::Opaque, Shape::Unary},
-    {"movt", Opcode::MovTop, Shape::Binary},
-    {"and", Opcode::And, Shape::Binary},
-    {"bic", Opcode::Bic, Shape::Binary},
-    {"orr", Opcode::Orr, Shape::Binary},
-    {"orn", Opcode::Orn, Shape::Binary},
-    {"eor", Opcode::Eor, Shape::Binary},
-    {"add", Opcode::Add, Shape::Binary},
-    {"addw", Opcode::Add, Shape::Binary},
-    {"adc", Opcode::Adc, Shape::Binary},
-    {"sub", Opcode::Sub, Shape::Binary},
-    {"subw", Opcode::Sub, Shape::Binary},
-    {"sbc", Opcode::Sbc, Shape::Binary},
-    {"rsb", Opcode::Rsb, Shape::Binary},
-    {"mul", Opcode::Mul, Shape::Binary},
-    {"mla", Opcode::Mla, Shape::Binary},
-    {"mls", Opcode::Mls, Shape::Binary},
-    {"udiv", Opcode::UDiv, Shape::Binary},
-    {"sdiv", Opcode::SDiv, Shape::Binary},
-    {"pkhbt", Opcode::PackLow, Shape::Binary},
-    {"pkhtb", Opcode::PackHigh, Shape::Binary},
-    {"tst", Opcode::And, Shape::Compare},
-    {"teq", Opcode::Eor, Shape::Compare},
-    {"cmp", Opcode::Sub, Shape::Compare},
-    {"cmn", Opcode::Add, Shape::Compare},
-    {"umull", Opcode::UMulL, Shape::Long},
-    {"smull", Opcode::SMulL, Shape::Long},
-    {"umlal", Opcode::UMlaL, Shape::Long},
-    {"smlal", Opcode::SMlaL, Shape::Long},
-    {"umaal", Opcode::UMaaL, Shape::Long},
-    {"ubfx", Opcode::ExtractUnsigned, Shape::Field},
-    {"sbfx", Opcode::ExtractSigned, Shape::Field},
-    {"bfi", Opcode::Insert, Shape::Field},
-    {"bfc", Opcode::Bic, Shape::Field},
-    {"lsl", Opcode::Mov, Shape::Shift, uint8_t(ShiftKind::Lsl)},
-    {"lsr", Opcode::Mov, Shape::Shift, uint8_t(ShiftKind::Lsr)},
-    {"asr", Opcode::Mov, Shape::Shift, uint8_t(ShiftKind::Asr)},
-    {"ror", Opcode::Mov, Shape::Shift, uint8_t(ShiftKind::Ror)},
-    {"uxtb", Opcode::ExtractUnsigned, Shape::Extend, 8},
-    {"uxtab", Opcode::ExtractUnsigned, Shape::Extend, 8},
-    {"uxth", Opcode::ExtractUnsigned, Shape::Extend, 16},
-    {"uxtah", Opcode::ExtractUnsigned, Shape::Extend, 16},
-    {"sxtb", Opcode::ExtractSigned, Shape::Extend, 8},
-    {"sxtab", Opcode::ExtractSigned, Shape::Extend, 8},
-    {"sxth", Opcode::ExtractSigned, Shape::Extend, 16},
-    {"sxtah", Opcode::ExtractSigned, Shape::Extend, 16},
+    {"mov", ThumbOp::Mov, Shape::Unary},
+    {"movw", ThumbOp::Mov, Shape::Unary},
+    {"adr", ThumbOp::Mov, Shape::Unary},
+    {"rrx", ThumbOp::Mov, Shape::Unary},
+    {"mvn", ThumbOp::Mvn, Shape::Unary},
+    {"rev", ThumbOp::Rev, Shape::Unary},
+    {"rev16", ThumbOp::Rev16, Shape::Unary},
+    {"revsh", ThumbOp::RevSh, Shape::Unary},
+    {"rbit", ThumbOp::RBit, Shape::Unary},
+    {"clz", ThumbOp::Clz, Shape::Unary},
+    {"sxtb16", ThumbOp::Opaque, Shape::Unary},
+    {"uxtb16", ThumbOp::Opaque, Shape::Unary},
+    {"movt", ThumbOp::MovTop, Shape::Binary},
+    {"and", ThumbOp::And, Shape::Binary},
+    {"bic", ThumbOp::Bic, Shape::Binary},
+    {"orr", ThumbOp::Orr, Shape::Binary},
+    {"orn", ThumbOp::Orn, Shape::Binary},
+    {"eor", ThumbOp::Eor, Shape::Binary},
+    {"add", ThumbOp::Add, Shape::Binary},
+    {"addw", ThumbOp::Add, Shape::Binary},
+    {"adc", ThumbOp::Adc, Shape::Binary},
+    {"sub", ThumbOp::Sub, Shape::Binary},
+    {"subw", ThumbOp::Sub, Shape::Binary},
+    {"sbc", ThumbOp::Sbc, Shape::Binary},
+    {"rsb", ThumbOp::Rsb, Shape::Binary},
+    {"mul", ThumbOp::Mul, Shape::Binary},
+    {"mla", ThumbOp::Mla, Shape::Binary},
+    {"mls", ThumbOp::Mls, Shape::Binary},
+    {"udiv", ThumbOp::UDiv, Shape::Binary},
+    {"sdiv", ThumbOp::SDiv, Shape::Binary},
+    {"pkhbt", ThumbOp::PackLow, Shape::Binary},
+    {"pkhtb", ThumbOp::PackHigh, Shape::Binary},
+    {"tst", ThumbOp::And, Shape::Compare},
+    {"teq", ThumbOp::Eor, Shape::Compare},
+    {"cmp", ThumbOp::Sub, Shape::Compare},
+    {"cmn", ThumbOp::Add, Shape::Compare},
+    {"umull", ThumbOp::UMulL, Shape::Long},
+    {"smull", ThumbOp::SMulL, Shape::Long},
+    {"umlal", ThumbOp::UMlaL, Shape::Long},
+    {"smlal", ThumbOp::SMlaL, Shape::Long},
+    {"umaal", ThumbOp::UMaaL, Shape::Long},
+    {"ubfx", ThumbOp::ExtractUnsigned, Shape::Field},
+    {"sbfx", ThumbOp::ExtractSigned, Shape::Field},
+    {"bfi", ThumbOp::Insert, Shape::Field},
+    {"bfc", ThumbOp::Bic, Shape::Field},
+    {"lsl", ThumbOp::Mov, Shape::Shift, uint8_t(ShiftKind::Lsl)},
+    {"lsr", ThumbOp::Mov, Shape::Shift, uint8_t(ShiftKind::Lsr)},
+    {"asr", ThumbOp::Mov, Shape::Shift, uint8_t(ShiftKind::Asr)},
+    {"ror", ThumbOp::Mov, Shape::Shift, uint8_t(ShiftKind::Ror)},
+    {"uxtb", ThumbOp::ExtractUnsigned, Shape::Extend, 8},
+    {"uxtab", ThumbOp::ExtractUnsigned, Shape::Extend, 8},
+    {"uxth", ThumbOp::ExtractUnsigned, Shape::Extend, 16},
+    {"uxtah", ThumbOp::ExtractUnsigned, Shape::Extend, 16},
+    {"sxtb", ThumbOp::ExtractSigned, Shape::Extend, 8},
+    {"sxtab", ThumbOp::ExtractSigned, Shape::Extend, 8},
+    {"sxth", ThumbOp::ExtractSigned, Shape::Extend, 16},
+    {"sxtah", ThumbOp::ExtractSigned, Shape::Extend, 16},
 };
 
 constexpr StringLiteral ConditionNames[] = {"eq", "ne", "cs", "cc", "mi",
@@ -105,8 +105,8 @@ const ComputeForm *findForm(StringRef Mnemonic) {
   return nullptr;
 }
 
-void setSource(Instruction &I, unsigned Port, const Operand &From) {
-  if (From.Is == Operand::Number) {
+void setSource(Decoded &I, unsigned Port, const PrintedOperand &From) {
+  if (From.Is == PrintedOperand::Number) {
     I.Sources[Port] = Immediate;
     I.Constant = From.Value;
     return;
@@ -118,73 +118,72 @@ void setSource(Instruction &I, unsigned Port, const Operand &From) {
   }
 }
 
-void setBinarySources(Instruction &I, ArrayRef<Operand> Ops) {
+void setBinarySources(Decoded &I, ArrayRef<PrintedOperand> Ops) {
   const unsigned First = Ops.size() > 2;
   setSource(I, 0, Ops[First]);
   setSource(I, 1, Ops[First + 1]);
-  if (Ops.size() > 3 && Ops[3].Is == Operand::Register)
+  if (Ops.size() > 3 && Ops[3].Is == PrintedOperand::Register)
     I.Addend = Ops[3].Regs.front();
 }
 
-void setFieldSources(Instruction &I, ArrayRef<Operand> Ops) {
+void setFieldSources(Decoded &I, ArrayRef<PrintedOperand> Ops) {
   I.Lsb = Ops[Ops.size() - 2].Value;
   I.Width = Ops.back().Value;
-  if (I.Code == Opcode::Insert || I.Code == Opcode::Bic)
+  if (I.Code == ThumbOp::Insert || I.Code == ThumbOp::Bic)
     setSource(I, 0, Ops[0]);
   setSource(I, 1, Ops[1]);
   if (I.Lsb + I.Width > 32 || I.Width == 0)
-    I.Code = Opcode::Opaque;
-  else if (I.Code == Opcode::Bic)
+    I.Code = ThumbOp::Opaque;
+  else if (I.Code == ThumbOp::Bic)
     I.Constant = ~0u >> (32 - I.Width) << I.Lsb;
 }
 
-void setShiftSources(Instruction &I, ArrayRef<Operand> Ops, ShiftKind Kind) {
-  if (Ops.back().Is == Operand::Number) {
+void setShiftSources(Decoded &I, ArrayRef<PrintedOperand> Ops, ShiftKind Kind) {
+  if (Ops.back().Is == PrintedOperand::Number) {
     setSource(I, 1, Ops[Ops.size() - 2]);
     I.ShiftAmount = Ops.back().Value;
   } else {
     setBinarySources(I, Ops);
-    I.Code = Opcode::ShiftByRegister;
+    I.Code = ThumbOp::ShiftByRegister;
   }
   I.Shift = Kind;
 }
 
 /// ADR and its spellings as ADD and SUB have a known result.
-void foldPcRelative(Instruction &I, StringRef Mnemonic) {
+void foldPcRelative(Decoded &I, StringRef Mnemonic) {
   const bool Spelled = I.Sources[0] == PC && I.Sources[1] == Immediate &&
-                       (I.Code == Opcode::Add || I.Code == Opcode::Sub);
+                       (I.Code == ThumbOp::Add || I.Code == ThumbOp::Sub);
   if (Mnemonic != "adr" && !Spelled)
     return;
   I.Constant =
-      I.alignedPc() + (I.Code == Opcode::Sub ? -I.Constant : I.Constant);
-  I.Code = Opcode::Mov;
+      I.alignedPc() + (I.Code == ThumbOp::Sub ? -I.Constant : I.Constant);
+  I.Code = ThumbOp::Mov;
   I.Sources[0] = NoReg;
 }
 
-bool classifyCompute(const Syntax &S, Instruction &I) {
-  const ArrayRef<Operand> Ops = S.Operands;
+bool classifyCompute(const Syntax &S, Decoded &I) {
+  const ArrayRef<PrintedOperand> Ops = S.Operands;
   const ComputeForm *Form = findForm(S.Mnemonic);
   const bool HasSuffix = !Form && S.Mnemonic.ends_with("s");
   if (HasSuffix)
     Form = findForm(S.Mnemonic.drop_back());
   if (HasSuffix && Form)
-    I.Flags =
-        I.Size == 2 ? Instruction::SetsFlagsOutsideIt : Instruction::SetsFlags;
+    I.Flags = I.Size == 2 ? Decoded::SetsFlagsOutsideIt : Decoded::SetsFlags;
   const bool LongDsp =
       S.Mnemonic.starts_with("smlal") || S.Mnemonic.starts_with("smlsld");
   const Shape Operands = Form      ? Form->Operands
                          : LongDsp ? Shape::Long
                                    : Shape::Binary;
-  I.Kind = Instruction::Compute;
-  I.Code = Form ? Form->Code : Opcode::Opaque;
-  if (I.Code == Opcode::UDiv || I.Code == Opcode::SDiv)
-    I.Cycles = 12;
+  I.Kind = Decoded::Compute;
+  I.Code = Form ? Form->Code : ThumbOp::Opaque;
+  if (I.Code == ThumbOp::UDiv || I.Code == ThumbOp::SDiv)
+    I.Cycles = &Timing::Divide;
   if (Operands != Shape::Compare)
     I.Written = {Ops[0].Regs.front()};
 
   switch (Operands) {
   case Shape::Compare:
-    I.Flags = Instruction::SetsFlags;
+    I.Flags = Decoded::SetsFlags;
     [[fallthrough]];
   case Shape::Binary:
     setBinarySources(I, Ops);
@@ -197,7 +196,7 @@ bool classifyCompute(const Syntax &S, Instruction &I) {
     }
     break;
   case Shape::Long:
-    if (Ops.size() != 4 || Ops[1].Is != Operand::Register)
+    if (Ops.size() != 4 || Ops[1].Is != PrintedOperand::Register)
       return false;
     I.Written.push_back(Ops[1].Regs.front());
     setBinarySources(I, Ops.drop_front());
@@ -219,18 +218,16 @@ bool classifyCompute(const Syntax &S, Instruction &I) {
   return true;
 }
 
-void finishTransfer(Instruction &I, bool Loads) {
-  I.Kind = Loads ? Instruction::Load : Instruction::Store;
+void finishTransfer(Decoded &I, bool Loads) {
+  I.Kind = Loads ? Decoded::Load : Decoded::Store;
   if (Loads)
     I.Written = I.Transferred;
   if (I.WritesBack)
     I.Written.push_back(I.Base);
-  const bool Buffered = I.Single && !Loads && I.Index == NoReg;
-  I.Cycles = Buffered ? 1 : 1 + I.Transferred.size();
 }
 
 /// LDR, STR and their byte, halfword, dual, exclusive and floating-point forms.
-bool classifyAddressed(const Syntax &S, Instruction &I) {
+bool classifyAddressed(const Syntax &S, Decoded &I) {
   StringRef Suffix = S.Mnemonic;
   Suffix.consume_front("v");
   const bool Loads = Suffix.front() == 'l';
@@ -238,12 +235,14 @@ bool classifyAddressed(const Syntax &S, Instruction &I) {
   const bool Exclusive = Suffix.consume_front("ex");
   I.SignExtends = Suffix.consume_front("s");
   I.Width = Suffix.starts_with("b") ? 1 : Suffix.starts_with("h") ? 2 : 4;
-  I.Code = Exclusive ? Opcode::Opaque : Loads ? Opcode::Load : Opcode::Store;
+  I.Code = Exclusive ? ThumbOp::Opaque : Loads ? ThumbOp::Load : ThumbOp::Store;
 
-  ArrayRef<Operand> Ops = S.Operands;
-  for (; !Ops.empty() && Ops[0].Is == Operand::Register; Ops = Ops.drop_front())
+  ArrayRef<PrintedOperand> Ops = S.Operands;
+  for (; !Ops.empty() && Ops[0].Is == PrintedOperand::Register;
+       Ops = Ops.drop_front())
     I.Transferred.append(Ops[0].Regs);
-  if (Ops.empty() || Ops[0].Is != Operand::Memory || I.Transferred.empty())
+  if (Ops.empty() || Ops[0].Is != PrintedOperand::Brackets ||
+      I.Transferred.empty())
     return false;
   if (Exclusive && !Loads) {
     I.Written = {I.Transferred.front()};
@@ -254,26 +253,26 @@ bool classifyAddressed(const Syntax &S, Instruction &I) {
   I.ShiftAmount = Ops[0].ShiftAmount;
   I.Offset = int32_t(Ops[0].Value);
   I.WritesBack = Ops[0].Updated || Ops.size() > 1;
-  I.Step = I.WritesBack ? int32_t(Ops.back().Value) : 0;
+  I.Increment = I.WritesBack ? int32_t(Ops.back().Value) : 0;
   I.Single = I.Transferred.size() == 1 && I.Transferred[0] < S0;
   finishTransfer(I, Loads);
   return true;
 }
 
 /// LDM, STM, PUSH, POP and their floating-point forms.
-bool classifyMultiple(const Syntax &S, Instruction &I, bool Loads) {
-  const Operand &First = S.Operands.front(), &List = S.Operands.back();
+bool classifyMultiple(const Syntax &S, Decoded &I, bool Loads) {
+  const PrintedOperand &First = S.Operands.front(), &List = S.Operands.back();
   const bool OnStack = S.Operands.size() == 1;
-  if (List.Is != Operand::List || First.Regs.empty())
+  if (List.Is != PrintedOperand::List || First.Regs.empty())
     return false;
-  I.Code = Loads ? Opcode::Load : Opcode::Store;
+  I.Code = Loads ? ThumbOp::Load : ThumbOp::Store;
   I.Base = OnStack ? SP : First.Regs.front();
   I.Transferred.assign(List.Regs.begin(), List.Regs.end());
   const auto Bytes = int32_t(4 * I.Transferred.size());
   const bool Downwards = S.Mnemonic.ends_with("db") || (OnStack && !Loads);
   I.Offset = Downwards ? -Bytes : 0;
   I.WritesBack = OnStack || First.Updated;
-  I.Step = !I.WritesBack ? 0 : Downwards ? -Bytes : Bytes;
+  I.Increment = !I.WritesBack ? 0 : Downwards ? -Bytes : Bytes;
   finishTransfer(I, Loads);
   return true;
 }
@@ -292,8 +291,8 @@ std::optional<Condition> branchCondition(StringRef Mnemonic) {
   return Condition(Found - ConditionNames);
 }
 
-bool classifyBranch(const Syntax &S, Instruction &I, Condition Test) {
-  const Operand &First = S.Operands.front(), &To = S.Operands.back();
+bool classifyBranch(const Syntax &S, Decoded &I, Condition Test) {
+  const PrintedOperand &First = S.Operands.front(), &To = S.Operands.back();
   const bool Compares = S.Mnemonic.starts_with("cb");
   I.Test = Test;
   I.Flow = Compares || Test != Condition::Always ? Instruction::MayBranch
@@ -301,53 +300,55 @@ bool classifyBranch(const Syntax &S, Instruction &I, Condition Test) {
   if (S.Mnemonic == "bl" || S.Mnemonic == "blx")
     I.Written = {LR};
   I.Base = First.Regs.empty() ? NoReg : First.Regs.front();
-  if (To.Is == Operand::Memory) {
-    I.Code = Opcode::BranchTable;
+  if (To.Is == PrintedOperand::Brackets) {
+    I.Code = ThumbOp::BranchTable;
     I.Index = To.Regs.back();
     I.ShiftAmount = To.ShiftAmount;
     I.Width = 1 << To.ShiftAmount;
-    I.Cycles = 2;
-  } else if (To.Is == Operand::Register) {
-    I.Code = Opcode::BranchToRegister;
+    I.Cycles = &Timing::TableBranch;
+  } else if (To.Is == PrintedOperand::Register) {
+    I.Code = ThumbOp::BranchToRegister;
   } else {
-    I.Code = !Compares             ? Opcode::Branch
-             : S.Mnemonic == "cbz" ? Opcode::BranchIfZero
-                                   : Opcode::BranchIfNotZero;
+    I.Code = !Compares             ? ThumbOp::Branch
+             : S.Mnemonic == "cbz" ? ThumbOp::BranchIfZero
+                                   : ThumbOp::BranchIfNotZero;
     I.Target = I.Address + 4 + To.Value;
   }
   // BLX to a label would leave Thumb state.
-  return To.Is != Operand::Other &&
-         !(S.Mnemonic == "blx" && To.Is == Operand::Number);
+  return To.Is != PrintedOperand::Other &&
+         !(S.Mnemonic == "blx" && To.Is == PrintedOperand::Number);
 }
 
-void classifyFloat(const Syntax &S, Instruction &I) {
+void classifyFloat(const Syntax &S, Decoded &I) {
   if (isOneOf(S.Mnemonic, {"vcmp", "vcmpe", "vmsr"}))
     return;
   I.Written.assign(S.Operands[0].Regs.begin(), S.Operands[0].Regs.end());
-  if (S.Mnemonic == "vmov" && S.Operands.back().Is == Operand::Register) {
-    SmallVector<Reg, 4> All;
-    for (const Operand &Each : S.Operands)
+  if (S.Mnemonic == "vmov" &&
+      S.Operands.back().Is == PrintedOperand::Register) {
+    SmallVector<Location, 4> All;
+    for (const PrintedOperand &Each : S.Operands)
       All.append(Each.Regs);
     const auto *Middle = All.begin() + All.size() / 2;
-    I.Code = Opcode::FloatMove;
+    I.Code = ThumbOp::FloatMove;
     I.Written.assign(std::as_const(All).begin(), Middle);
     I.Transferred.assign(Middle, std::as_const(All).end());
-    I.Cycles = S.Operands.size() > 2 ? 2 : 1;
+    if (S.Operands.size() > 2)
+      I.Cycles = &Timing::FloatMovePair;
   } else if (isOneOf(S.Mnemonic, {"vdiv", "vsqrt"})) {
-    I.Cycles = 14;
+    I.Cycles = &Timing::FloatDivide;
   } else if (isOneOf(S.Mnemonic, {"vmla", "vmls", "vnmla", "vnmls", "vfma",
                                   "vfms", "vfnma", "vfnms"})) {
-    I.Cycles = 3;
+    I.Cycles = &Timing::FloatMultiplyAdd;
   }
 }
 
-void classifySystem(const Syntax &S, Instruction &I) {
+void classifySystem(const Syntax &S, Decoded &I) {
   if (isOneOf(S.Mnemonic, {"nop", "yield", "dmb", "dsb", "isb", "bti"})) {
-    I.Code = Opcode::Nop;
+    I.Code = ThumbOp::Nop;
   } else if (S.Mnemonic == "udf" || S.Mnemonic == "trap") {
-    I.Code = Opcode::Trap;
+    I.Code = ThumbOp::Trap;
   } else if (S.Mnemonic == "bkpt") {
-    I.Code = Opcode::Breakpoint;
+    I.Code = ThumbOp::Breakpoint;
     I.Constant = S.Operands.front().Value;
     I.Written = {0}; // The semihosting result.
   } else if (S.Mnemonic == "mrs") {
@@ -355,11 +356,12 @@ void classifySystem(const Syntax &S, Instruction &I) {
   }
 }
 
-bool classifyByMnemonic(const Syntax &S, Instruction &I) {
+bool classifyByMnemonic(const Syntax &S, Decoded &I) {
   const bool Float = S.Mnemonic.starts_with("v");
   const StringRef Stem = S.Mnemonic.substr(Float, 3);
-  const auto IsData = [](const Operand &Each) {
-    return Each.Is == Operand::Register || Each.Is == Operand::Number;
+  const auto IsData = [](const PrintedOperand &Each) {
+    return Each.Is == PrintedOperand::Register ||
+           Each.Is == PrintedOperand::Number;
   };
   if (S.Operands.empty()) {
     classifySystem(S, I);
@@ -373,7 +375,8 @@ bool classifyByMnemonic(const Syntax &S, Instruction &I) {
     return classifyBranch(S, I, *Test);
   if (Float)
     classifyFloat(S, I);
-  else if (S.Operands.size() >= 2 && S.Operands[0].Is == Operand::Register &&
+  else if (S.Operands.size() >= 2 &&
+           S.Operands[0].Is == PrintedOperand::Register &&
            all_of(S.Operands, IsData))
     return classifyCompute(S, I);
   else
@@ -383,7 +386,7 @@ bool classifyByMnemonic(const Syntax &S, Instruction &I) {
 
 } // namespace
 
-bool classify(const Syntax &S, Instruction &I) {
+bool classify(const Syntax &S, Decoded &I) {
   if (!classifyByMnemonic(S, I))
     return false;
   if (auto *Pc = find(I.Written, PC); Pc != I.Written.end()) {
@@ -394,14 +397,8 @@ bool classify(const Syntax &S, Instruction &I) {
   return true;
 }
 
-std::string registerName(Reg R) {
-  if (R >= S0)
-    return "s" + utostr(R - S0);
-  return R == SP ? "sp" : R == LR ? "lr" : R == PC ? "pc" : "r" + utostr(R);
-}
-
 StringRef nameOf(Condition Test) {
   return Test == Condition::Always ? "al" : ConditionNames[unsigned(Test)];
 }
 
-} // namespace maskpass::binary
+} // namespace maskpass::binary::arm

@@ -1,4 +1,4 @@
-//===- MemoryPointers.cpp - The pointer fields of secrets -----------------===//
+//===- PointerFields.cpp - The pointer fields of secrets ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Share i of a secret pointer holds the address of share i of its
 /// target. When such a field is first touched, its target gets a new region:
@@ -9,7 +9,7 @@
 /// The strides differ from target to target, so that code which takes the wrong
 /// one does not find the shares by luck.
 
-#include "Memory.h"
+#include "SymbolicMemory.h"
 
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -18,8 +18,8 @@ using namespace llvm;
 
 namespace maskpass::verify {
 
-std::optional<Memory::PointerPlace> Memory::pointerOver(unsigned Buffer,
-                                                        int32_t Offset) const {
+std::optional<SymbolicMemory::PointerPlace>
+SymbolicMemory::pointerOver(unsigned Buffer, int32_t Offset) const {
   const Parameter &P = Graph.layoutOf(Buffer);
   for (int32_t Start = Offset; Start > Offset - 4 && !P.Pointers.empty();
        --Start)
@@ -30,7 +30,7 @@ std::optional<Memory::PointerPlace> Memory::pointerOver(unsigned Buffer,
 }
 
 /// "m->keys", and for a later element of an array "(m + 40 bytes)->keys".
-std::string Memory::nameOf(PointerPlace At) const {
+std::string SymbolicMemory::nameOf(PointerPlace At) const {
   const std::string &Owner = Graph.Buffers[At.Buffer].Name;
   const int64_t Further = int64_t(At.Offset) - At.Field->Offset;
   return (Further == 0 ? Owner
@@ -39,7 +39,7 @@ std::string Memory::nameOf(PointerPlace At) const {
 }
 
 /// A list or a tree would otherwise have no end.
-bool Memory::endsList(PointerPlace At) {
+bool SymbolicMemory::endsList(PointerPlace At) {
   Region *Head = nullptr;
   for (std::optional<unsigned> Buffer = At.Buffer; Buffer;
        Buffer = Regions[*Buffer].Owner)
@@ -51,7 +51,8 @@ bool Memory::endsList(PointerPlace At) {
   return true;
 }
 
-std::optional<Memory::Link> Memory::makeTarget(PointerPlace At) {
+std::optional<SymbolicMemory::Link>
+SymbolicMemory::makeTarget(PointerPlace At) {
   const Arguments &Fixed = Graph.Asked.Fixed;
   for (const auto &[Field, Given] : Fixed.Pointers)
     if (Fixed.bufferOf(Field.first) == At.Buffer &&
@@ -82,7 +83,7 @@ std::optional<Memory::Link> Memory::makeTarget(PointerPlace At) {
   return Link{Buffer, 0};
 }
 
-uint32_t Memory::initialPointer(PointerPlace At, unsigned Share) {
+uint32_t SymbolicMemory::initialPointer(PointerPlace At, unsigned Share) {
   if (!At.Field->Target) {
     Seen.Public = true;
     return Share == 0 && Chosen.SetsPublicPointers ? PublicTarget : 0;
@@ -96,14 +97,14 @@ uint32_t Memory::initialPointer(PointerPlace At, unsigned Share) {
             : 0;
 }
 
-bool Memory::isNearNull(uint32_t Address) const {
+bool SymbolicMemory::isNearNull(uint32_t Address) const {
   // Flash may start at zero, but then with the core's exception vectors.
   constexpr uint32_t VectorBytes = 64;
   return Address < VectorBytes || (Address < Slack && !File.sectionAt(Address));
 }
 
 /// Whether the next call may take these for the shares of a secret pointer.
-bool Memory::areSharesOfPointer(ArrayRef<uint32_t> Values) const {
+bool SymbolicMemory::areSharesOfPointer(ArrayRef<uint32_t> Values) const {
   const uint32_t First = Values[0], Stride = Values[1] - First;
   for (const auto &[Share, Value] : enumerate(Values))
     if (Value != uint32_t(First + Share * Stride))
@@ -118,7 +119,7 @@ bool Memory::areSharesOfPointer(ArrayRef<uint32_t> Values) const {
   });
 }
 
-std::vector<Memory::StrayPointer> Memory::strayPointers() {
+std::vector<SymbolicMemory::StrayPointer> SymbolicMemory::strayPointers() {
   std::vector<StrayPointer> Stray;
   std::set<std::pair<unsigned, int32_t>> Checked;
   for (const Output &Out : Graph.Outputs) {

@@ -10,7 +10,7 @@
 using namespace llvm;
 using namespace llvm::support::endian;
 
-namespace maskpass::binary {
+namespace maskpass::binary::arm {
 namespace {
 
 /// Width bits from bit From of the value stand at bit To of the instruction,
@@ -118,4 +118,4 @@ bool relocate(unsigned Type, MutableArrayRef<uint8_t> Place, uint32_t Address,
   }
 }
 
-} // namespace maskpass::binary
+} // namespace maskpass::binary::arm

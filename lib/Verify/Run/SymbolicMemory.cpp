@@ -1,7 +1,7 @@
-//===- Memory.cpp - Symbolic memory ---------------------------------------===//
+//===- SymbolicMemory.cpp - Symbolic memory -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Memory.h"
+#include "SymbolicMemory.h"
 
 #include "llvm/Support/MathExtras.h"
 
@@ -18,7 +18,8 @@ bool isSecret(const Parameter &P) {
 
 } // namespace
 
-Memory::Memory(Trace &Graph, const binary::Image &File, const Scenario &Chosen)
+SymbolicMemory::SymbolicMemory(Trace &Graph, const binary::Image &File,
+                               const Scenario &Chosen)
     : Graph(Graph), File(File), Chosen(Chosen),
       Parameters(Graph.Asked.Entry.Interface.Parameters),
       Regions(Parameters.size()) {
@@ -34,7 +35,7 @@ Memory::Memory(Trace &Graph, const binary::Image &File, const Scenario &Chosen)
   }
 }
 
-void Memory::placeParameter(unsigned Position) {
+void SymbolicMemory::placeParameter(unsigned Position) {
   const Parameter &P = Parameters[Position];
   const Arguments &Fixed = Graph.Asked.Fixed;
   if (Fixed.bufferOf(Position) != Position) {
@@ -65,8 +66,8 @@ void Memory::placeParameter(unsigned Position) {
                        uint32_t(Stride), Slack};
 }
 
-std::optional<Memory::ShareAddress> Memory::locateIn(unsigned Buffer,
-                                                     uint32_t Address) const {
+std::optional<SymbolicMemory::ShareAddress>
+SymbolicMemory::locateIn(unsigned Buffer, uint32_t Address) const {
   const Region &R = Regions[Buffer];
   const uint32_t Distance = Address - (R.Start - R.Lead);
   const uint32_t Slot = Distance / R.Stride, Shares = Graph.shares();
@@ -79,7 +80,8 @@ std::optional<Memory::ShareAddress> Memory::locateIn(unsigned Buffer,
   return std::nullopt;
 }
 
-std::optional<Memory::ShareAddress> Memory::locate(uint32_t Address) const {
+std::optional<SymbolicMemory::ShareAddress>
+SymbolicMemory::locate(uint32_t Address) const {
   for (unsigned Position = 0; Position < Parameters.size(); ++Position)
     if (isSecret(Parameters[Position]))
       if (const std::optional<ShareAddress> At = locateIn(Position, Address))
@@ -89,7 +91,7 @@ std::optional<Memory::ShareAddress> Memory::locate(uint32_t Address) const {
                                   : locateIn(std::prev(After)->second, Address);
 }
 
-std::optional<unsigned> Memory::publicBufferAt(uint32_t Address) const {
+std::optional<unsigned> SymbolicMemory::publicBufferAt(uint32_t Address) const {
   for (const auto &[Position, P] : enumerate(Parameters)) {
     if (P.What != Parameter::PublicPointer)
       continue;
@@ -103,21 +105,21 @@ std::optional<unsigned> Memory::publicBufferAt(uint32_t Address) const {
   return std::nullopt;
 }
 
-uint32_t Memory::addressOf(ShareAddress At) const {
+uint32_t SymbolicMemory::addressOf(ShareAddress At) const {
   const Region &R = Regions[At.Where.Buffer];
   const uint32_t Before = R.Packed ? alignDown(At.Where.Offset, R.Stride) : 0;
   return R.Start + Before * (Graph.shares() - 1) + At.Share * R.Stride +
          At.Where.Offset;
 }
 
-std::optional<uint8_t> Memory::fixedByte(unsigned Parameter,
-                                         uint32_t Offset) const {
+std::optional<uint8_t> SymbolicMemory::fixedByte(unsigned Parameter,
+                                                 uint32_t Offset) const {
   const auto &Fixed = Graph.Asked.Fixed.Bytes;
   const auto Entry = Fixed.find({Parameter, Offset});
   return Entry == Fixed.end() ? std::nullopt : std::optional(Entry->second);
 }
 
-uint8_t Memory::publicByte(uint32_t Address) const {
+uint8_t SymbolicMemory::publicByte(uint32_t Address) const {
   if (File.sectionAt(Address)) {
     const ArrayRef<uint8_t> Bytes = File.bytesAt(Address);
     return Bytes.empty() ? 0 : Bytes.front();
@@ -130,8 +132,8 @@ uint8_t Memory::publicByte(uint32_t Address) const {
 }
 
 /// A pointer into an array of structs also has elements before it.
-std::optional<uint32_t> Memory::describedOffset(const Parameter &P,
-                                                int32_t Offset) {
+std::optional<uint32_t> SymbolicMemory::describedOffset(const Parameter &P,
+                                                        int32_t Offset) {
   if (Offset >= 0)
     return Offset;
   if (P.Repeated.Begin != 0 || P.Repeated.End == 0)
@@ -140,13 +142,13 @@ std::optional<uint32_t> Memory::describedOffset(const Parameter &P,
   return (Offset % Element + Element) % Element;
 }
 
-bool Memory::isPublicByte(unsigned Buffer, int32_t Offset) const {
+bool SymbolicMemory::isPublicByte(unsigned Buffer, int32_t Offset) const {
   const Parameter &P = Graph.layoutOf(Buffer);
   const std::optional<uint32_t> At = describedOffset(P, Offset);
   return At && (P.isPublicAt(*At) || pointerOver(Buffer, Offset));
 }
 
-uint32_t Memory::publicBits(SecretWord Where) const {
+uint32_t SymbolicMemory::publicBits(SecretWord Where) const {
   uint32_t Bits = 0;
   for (int32_t Byte = 0; Byte < 4; ++Byte)
     if (isPublicByte(Where.Buffer, Where.Offset + Byte))
@@ -155,7 +157,7 @@ uint32_t Memory::publicBits(SecretWord Where) const {
 }
 
 /// What one share of a public byte holds at the call.
-uint8_t Memory::fieldByte(ShareAddress At) {
+uint8_t SymbolicMemory::fieldByte(ShareAddress At) {
   const auto [Buffer, Offset] = At.Where;
   const std::optional<PointerPlace> Pointer = pointerOver(Buffer, Offset);
   const std::optional<uint8_t> Fixed =
@@ -165,7 +167,7 @@ uint8_t Memory::fieldByte(ShareAddress At) {
   return At.Share == 0 ? Fixed.value_or(0) : 0;
 }
 
-void Memory::fillShare(Cell &Fresh, ShareAddress At) {
+void SymbolicMemory::fillShare(Cell &Fresh, ShareAddress At) {
   const auto [Entry, IsNew] = InputNumbers.try_emplace(
       {At.Where.Buffer, At.Where.Offset}, Graph.Inputs.size());
   if (IsNew)
@@ -186,10 +188,11 @@ void Memory::fillShare(Cell &Fresh, ShareAddress At) {
 
   for (unsigned Byte = 0; Byte < 4; ++Byte, ++At.Where.Offset)
     if (isPublicByte(At.Where.Buffer, At.Where.Offset))
-      Fresh.Bytes[Byte] = Word::constant(uint32_t(fieldByte(At)) << 8 * Byte);
+      Fresh.Bytes[Byte] =
+          TracedWord::constant(uint32_t(fieldByte(At)) << 8 * Byte);
 }
 
-bool Memory::wasWritten(uint32_t Address, unsigned Bytes) const {
+bool SymbolicMemory::wasWritten(uint32_t Address, unsigned Bytes) const {
   for (uint32_t At = Address; At != Address + Bytes; ++At) {
     const auto Found = Cells.find(At & ~3u);
     if (Found == Cells.end() ||
@@ -199,7 +202,7 @@ bool Memory::wasWritten(uint32_t Address, unsigned Bytes) const {
   return true;
 }
 
-Memory::Cell &Memory::cellAt(uint32_t Address) {
+SymbolicMemory::Cell &SymbolicMemory::cellAt(uint32_t Address) {
   Address &= ~3u;
   const auto [Entry, IsNew] = Cells.try_emplace(Address);
   Cell &Found = Entry->second;
@@ -212,13 +215,13 @@ Memory::Cell &Memory::cellAt(uint32_t Address) {
     Found.Bytes.fill(Graph.random());
   else
     for (unsigned Byte = 0; Byte < 4; ++Byte)
-      Found.Bytes[Byte] =
-          Word::constant(uint32_t(publicByte(Address + Byte)) << 8 * Byte);
+      Found.Bytes[Byte] = TracedWord::constant(
+          uint32_t(publicByte(Address + Byte)) << 8 * Byte);
   return Found;
 }
 
-Word Memory::read(uint32_t Address, unsigned Bytes) {
-  std::array<Word, 4> Parts = {};
+TracedWord SymbolicMemory::read(uint32_t Address, unsigned Bytes) {
+  std::array<TracedWord, 4> Parts = {};
   if (Address % 4 == 0 && Bytes == 4) {
     Parts = cellAt(Address).Bytes;
     if (all_equal(Parts))
@@ -231,7 +234,7 @@ Word Memory::read(uint32_t Address, unsigned Bytes) {
   }
 
   // Bytes that come from one word in the same way are taken together.
-  Word Result;
+  TracedWord Result;
   for (unsigned First = 0; First < Bytes; ++First) {
     const uint32_t Ref = Parts[First].Ref;
     uint32_t Keep = 0;
@@ -248,8 +251,8 @@ Word Memory::read(uint32_t Address, unsigned Bytes) {
   return Result;
 }
 
-void Memory::write(uint32_t Address, unsigned Bytes, Word Value) {
-  const Word Placed = Value.rotated(-int(8 * (Address % 4)));
+void SymbolicMemory::write(uint32_t Address, unsigned Bytes, TracedWord Value) {
+  const TracedWord Placed = Value.rotated(-int(8 * (Address % 4)));
   if (!Graph.isPublic(Value))
     if (const std::optional<ShareAddress> At = locate(Address))
       Graph.StoredShares.emplace_back(Value.node(), At->Share);
@@ -263,7 +266,7 @@ void Memory::write(uint32_t Address, unsigned Bytes, Word Value) {
   }
 }
 
-void Memory::collectOutputs() {
+void SymbolicMemory::collectOutputs() {
   std::set<std::pair<unsigned, int32_t>> Touched;
   for (const auto &[Address, Contents] : Cells)
     if (Contents.Written != 0)
@@ -286,13 +289,13 @@ void Memory::collectOutputs() {
   }
 }
 
-std::vector<Memory::Residue> Memory::residue() const {
+std::vector<SymbolicMemory::Residue> SymbolicMemory::residue() const {
   std::vector<Residue> Left;
   for (const auto &[Address, Contents] : Cells) {
     const std::optional<ShareAddress> At = locate(Address);
     const uint32_t MustBePublic = At ? publicBits(At->Where) : ~0u;
     for (unsigned Byte = 0; Byte < 4; ++Byte) {
-      const Word Value = Contents.Bytes[Byte];
+      const TracedWord Value = Contents.Bytes[Byte];
       if ((Graph.support(Value) & MustBePublic & 0xffu << 8 * Byte) != 0) {
         Left.push_back({Address, Value, Contents.StoredAt});
         break;

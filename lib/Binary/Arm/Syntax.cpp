@@ -8,10 +8,10 @@
 
 using namespace llvm;
 
-namespace maskpass::binary {
+namespace maskpass::binary::arm {
 namespace {
 
-bool parseRegister(StringRef Name, SmallVectorImpl<Reg> &Regs) {
+bool parseRegister(StringRef Name, SmallVectorImpl<Location> &Regs) {
   if (Name == "sp" || Name == "lr" || Name == "pc") {
     Regs.push_back(Name == "sp" ? SP : Name == "lr" ? LR : PC);
     return true;
@@ -28,7 +28,7 @@ bool parseRegister(StringRef Name, SmallVectorImpl<Reg> &Regs) {
   else if (Bank != 'd' || Number >= 16)
     return false;
   else if (Rest.empty())
-    Regs.append({Reg(S0 + 2 * Number), Reg(S0 + 2 * Number + 1)});
+    Regs.append({Location(S0 + 2 * Number), Location(S0 + 2 * Number + 1)});
   else
     Regs.push_back(S0 + 2 * Number + (Rest == "[1]"));
   return true;
@@ -42,7 +42,7 @@ bool parseNumber(StringRef Text, uint32_t &Value) {
   return true;
 }
 
-bool parseShift(StringRef Text, Operand &Shifted) {
+bool parseShift(StringRef Text, PrintedOperand &Shifted) {
   const auto [Name, Amount] = Text.split(' ');
   const auto Kind = StringSwitch<std::optional<ShiftKind>>(Name)
                         .Case("lsl", ShiftKind::Lsl)
@@ -60,15 +60,15 @@ bool parseShift(StringRef Text, Operand &Shifted) {
 }
 
 /// What stands between brackets or braces.
-Operand parseGroup(StringRef Inside, Operand::Form Form) {
-  Operand Group;
+PrintedOperand parseGroup(StringRef Inside, PrintedOperand::Form Form) {
+  PrintedOperand Group;
   Group.Is = Form;
   for (StringRef Item : split(Inside, ", "))
     if (!parseRegister(Item, Group.Regs) && !parseNumber(Item, Group.Value) &&
         !parseShift(Item, Group))
-      Group.Is = Operand::Other;
+      Group.Is = PrintedOperand::Other;
   if (Group.Regs.empty())
-    Group.Is = Operand::Other;
+    Group.Is = PrintedOperand::Other;
   return Group;
 }
 
@@ -92,19 +92,19 @@ Syntax parseSyntax(StringRef Text) {
     if (!S.Operands.empty() && parseShift(Item, S.Operands.back()))
       continue;
     const bool Updated = Item.consume_back("!");
-    Operand Next;
+    PrintedOperand Next;
     if (Item.consume_front("[") && Item.consume_back("]"))
-      Next = parseGroup(Item, Operand::Memory);
+      Next = parseGroup(Item, PrintedOperand::Brackets);
     else if (Item.consume_front("{") && Item.consume_back("}"))
-      Next = parseGroup(Item, Operand::List);
+      Next = parseGroup(Item, PrintedOperand::List);
     else if (parseRegister(Item, Next.Regs))
-      Next.Is = Operand::Register;
+      Next.Is = PrintedOperand::Register;
     else if (parseNumber(Item, Next.Value))
-      Next.Is = Operand::Number;
+      Next.Is = PrintedOperand::Number;
     Next.Updated = Updated;
     S.Operands.push_back(std::move(Next));
   }
   return S;
 }
 
-} // namespace maskpass::binary
+} // namespace maskpass::binary::arm

@@ -1,7 +1,7 @@
-//===- Search.cpp - Compares one entry on many inputs ---------------------===//
+//===- InputSearch.cpp - Compares one entry on many inputs ----------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Search.h"
+#include "InputSearch.h"
 #include "Generator.h"
 #include "TagWiring.h"
 
@@ -39,9 +39,9 @@ bool mayLieOver(const Buffer &Output, const Buffer &Other) {
   return true;
 }
 
-class Search {
+class InputSearch {
 public:
-  Search(const Bench &B, const Options &O)
+  InputSearch(const Bench &B, const Options &O)
       : B(B), Wanted(O.Compare.Count), Cap(O.Machine.InstructionCap),
         Budget(std::min(FirstBudget, Cap)), Inputs(B.C, O.Machine.Board.Seed),
         HasDropIn(addressOf(B, Through::DropIn)) {
@@ -437,6 +437,8 @@ private:
 
 } // namespace
 
-Findings search(const Bench &B, const Options &O) { return Search(B, O).run(); }
+Findings search(const Bench &B, const Options &O) {
+  return InputSearch(B, O).run();
+}
 
 } // namespace maskpass::sim::compare

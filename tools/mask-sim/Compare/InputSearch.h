@@ -1,7 +1,7 @@
-//===- Search.h - Compares one entry on many inputs -----------------------===//
+//===- InputSearch.h - Compares one entry on many inputs ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-#ifndef MASKPASS_TOOLS_MASK_SIM_COMPARE_SEARCH_H
-#define MASKPASS_TOOLS_MASK_SIM_COMPARE_SEARCH_H
+#ifndef MASKPASS_TOOLS_MASK_SIM_COMPARE_INPUTSEARCH_H
+#define MASKPASS_TOOLS_MASK_SIM_COMPARE_INPUTSEARCH_H
 
 #include "MaskedRun.h"
 
