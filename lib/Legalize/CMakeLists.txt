@@ -20,4 +20,5 @@ maskpass_add_library(Legalize
   Subroutines.cpp
   Sums.cpp
   TableLowering.cpp
-  DEPENDS MaskPassGadgets MaskPassProgram MaskPassSchemes MaskPassTables)
+  DEPENDS MaskPassGadgets MaskPassProgram MaskPassSchemes MaskPassTables
+          MaskPassTarget)

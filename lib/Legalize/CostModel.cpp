@@ -5,38 +5,23 @@
 
 #include "maskpass/Gadgets/Gadget.h"
 #include "maskpass/Schemes/Scheme.h"
+#include "maskpass/Target/Costs.h"
 
 using namespace llvm;
 
 namespace maskpass {
 
-static double randomWordCycles(RngKind Rng) {
-  switch (Rng) {
-  case RngKind::Fast:
-    return 2;
-  case RngKind::Call:
-    return 16;
-  case RngKind::Polling:
-    break;
-  }
-  return 56;
-}
-
 CostModel::CostModel(const Program &P) {
-  unsigned Shares = P.shares();
-  double Pairs = Shares * (Shares - 1) / 2.0;
-  double Random = randomWordCycles(P.Options.Rng);
-  bool InRegisters = Shares <= 3;
-  RefreshesOperands =
-      Shares > 1 && schemeOf(P.Options).Rule != CompositionRule::Pini;
-
-  double PerPair = (RefreshesOperands ? 6 : 10) + (InRegisters ? 1 : 3);
-  Linear = Shares * (InRegisters ? 1 : 1.3);
-  Product = Shares * (InRegisters ? 1 : 5) + Pairs * (PerPair + Random);
-  if (Shares > 1 && P.Options.Leakage == Model::Transition && InRegisters)
-    Product += 4 * Pairs;
-  double Randoms = InRegisters ? Shares - 1 : refreshSteps(Shares).size();
-  Refresh = RefreshesOperands ? Randoms * (Random + (InRegisters ? 2 : 6)) : 0;
+  const MaskingCosts Costs(P.Options, P.Machine);
+  const bool Pini = schemeOf(P.Options).Rule == CompositionRule::Pini;
+  Code = Costs.expansion();
+  RefreshesOperands = P.shares() > 1 && !Pini;
+  Linear = Costs.linearCycles();
+  Product = Costs.productCycles(Pini);
+  Refresh = RefreshesOperands
+                ? double(Costs.refreshCycles(
+                      describe(GadgetKind::Refresh, P.shares()).Randoms))
+                : 0;
 }
 
 double CostModel::of(const Function &F, ValueId V) const {
@@ -51,16 +36,14 @@ double CostModel::of(const Function &F, ValueId V) const {
   case Op::LShr:
   case Op::AShr:
   case Op::RotR:
-    // Most constant shifts fold into their user.
-    return F.constant(I.Args[1]) ? Each / 4 : Each;
+    return F.constant(I.Args[1]) ? Code.Shift * Each : Each;
   case Op::Not:
-    return 0.75;
+    return Code.Not;
   case Op::Xor:
     if (!F[I.Args[0]].isSecret() || !F[I.Args[1]].isSecret())
       return 1;
-    // Only one operand can be shifted on the way in.
     return isShift(F[I.Args[0]].Code) && isShift(F[I.Args[1]].Code)
-               ? 1.75 * Each
+               ? (1 + Code.SecondShift) * Each
                : Each;
   default:
     return Each;

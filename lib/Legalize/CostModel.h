@@ -1,11 +1,13 @@
 //===- CostModel.h - Estimated cycles of legal code -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Where there are several circuits for one operation, the best depends
-/// on the order and the generator. The figures are Cortex-M4 cycles.
+/// on the order and the generator. This adds up the figures of MaskingCosts
+/// over a circuit.
 #ifndef MASKPASS_LIB_LEGALIZE_COSTMODEL_H
 #define MASKPASS_LIB_LEGALIZE_COSTMODEL_H
 
 #include "maskpass/Program/Builder.h"
+#include "maskpass/Target/TargetInfo.h"
 
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -34,6 +36,9 @@ public:
   double trial(Builder &B, llvm::function_ref<ValueId()> Build) const;
   /// Builds the first of the cheapest options.
   ValueId cheapest(Builder &B, llvm::ArrayRef<Option> Options) const;
+
+private:
+  Expansion Code;
 };
 
 } // namespace maskpass

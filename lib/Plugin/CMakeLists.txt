@@ -1,4 +1,5 @@
 add_library(MaskPass MODULE
+  Body.cpp
   DebugLines.cpp
   Diagnostics.cpp
   DropIn.cpp
@@ -20,7 +21,7 @@ add_library(MaskPass MODULE
   Symbols.cpp)
 target_link_libraries(MaskPass PRIVATE
   MaskPassFrontend MaskPassManifest MaskPassPasses MaskPassPortable
-  MaskPassSource MaskPassThumb)
+  MaskPassSource MaskPassThumb2)
 set_target_properties(MaskPass PROPERTIES
   LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}")
 install(TARGETS MaskPass DESTINATION lib)

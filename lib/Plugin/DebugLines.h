@@ -5,7 +5,7 @@
 
 #include "Plugin.h"
 
-#include "maskpass/Thumb/Thumb.h"
+#include "maskpass/CodeGen/Thumb2.h"
 
 namespace maskpass {
 

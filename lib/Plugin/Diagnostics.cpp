@@ -72,8 +72,7 @@ StringRef verdictOf(const MaskedEntry &E) {
   const Settings &Options = E.Code.Options;
   if (!Options.Order)
     return "not masked";
-  if (Options.Masking == Scheme::Sliced ||
-      (Options.Masking == Scheme::Toffoli && Options.Order > 1))
+  if (!E.Code.Composed->Checked)
     return "no proof for this scheme";
   switch (E.Code.Composed->Proof) {
   case Composition::BitProbing:

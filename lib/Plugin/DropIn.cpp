@@ -8,7 +8,7 @@
 #include "DropIn/FixedFootprint.h"
 #include "Plugin.h"
 
-#include "maskpass/Portable/Portable.h"
+#include "maskpass/CodeGen/Portable.h"
 
 #include "llvm/IR/InlineAsm.h"
 

@@ -4,13 +4,12 @@
 /// sees a share, gives it the C signature, linkage and visibility of the
 /// source.
 
+#include "Body.h"
 #include "DebugLines.h"
 #include "Platform.h"
 #include "Plugin.h"
 
 #include "maskpass/Manifest/Manifest.h"
-#include "maskpass/Portable/Portable.h"
-#include "maskpass/Thumb/Thumb.h"
 
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/Module.h"
@@ -21,33 +20,6 @@ using namespace llvm;
 
 namespace maskpass {
 namespace {
-
-Expected<llvm::Function *> emitBody(Module &M, MaskedEntry &E) {
-  Program &P = E.Code;
-  const llvm::Function &Source = *E.Source->Source;
-  if (!P.Machine.Thumb2)
-    return emitPortable(P, M, Source);
-  if (Source.hasLocalLinkage())
-    for (Function &F : P.Functions)
-      F.Name += uniqueSuffix(M);
-  Expected<Platform> Conventions = platformOf(E);
-  if (!Conventions)
-    return Conventions.takeError();
-  Type *Word = Type::getInt32Ty(M.getContext());
-  const SmallVector<Type *> Words(P.Functions[0].Blocks[0].Params.size(), Word);
-  llvm::Function *Body = llvm::Function::Create(
-      FunctionType::get(Word, Words, false), GlobalValue::ExternalLinkage,
-      P.Functions[0].Name, M);
-  Body->setDSOLocal(true);
-  Body->setDoesNotThrow();
-  Expected<ThumbCode> Code = emitThumb(P, *Conventions);
-  if (!Code)
-    return Code.takeError();
-  M.appendModuleInlineAsm(Code->Assembly);
-  M.appendModuleInlineAsm(debugLinesAssembly(E, Code->Lines));
-  E.StackBytes = Code->StackBytes;
-  return Body;
-}
 
 llvm::Function *declare(Module &M, const Entry &E) {
   const llvm::Function &Source = *E.Source;

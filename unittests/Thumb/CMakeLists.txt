@@ -3,4 +3,4 @@ add_executable(thumb-random-cases
   RandomCases.cpp PublicProgram.cpp ../Sharing/RandomProgram.cpp)
 set_target_properties(thumb-random-cases PROPERTIES
   RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/unittests")
-target_link_libraries(thumb-random-cases PRIVATE MaskPassPasses MaskPassThumb LLVM)
+target_link_libraries(thumb-random-cases PRIVATE MaskPassPasses MaskPassThumb2 LLVM)

@@ -11,8 +11,8 @@
 #include "../Sharing/RandomProgram.h"
 #include "PublicProgram.h"
 
+#include "maskpass/CodeGen/Thumb2.h"
 #include "maskpass/Program/Interpreter.h"
-#include "maskpass/Thumb/Thumb.h"
 
 #include <random>
 

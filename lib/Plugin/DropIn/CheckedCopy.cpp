@@ -4,12 +4,8 @@
 /// lead out of the drop-in's shares. The entry on shares must stay as it is,
 /// since its other callers may have larger buffers. So it is masked once more.
 
-#include "../Platform.h"
-#include "../Plugin.h"
+#include "../Body.h"
 #include "Slice.h"
-
-#include "maskpass/Portable/Portable.h"
-#include "maskpass/Thumb/Thumb.h"
 
 #include "llvm/IR/Module.h"
 
@@ -21,29 +17,6 @@ namespace {
 void giveUp(MaskedEntry &E, Error Failure) {
   E.CheckFailure = toString(std::move(Failure));
   E.Checked.reset();
-}
-
-Expected<llvm::Function *> emit(Module &M, MaskedEntry &Copy) {
-  Program &P = Copy.Code;
-  if (!P.Machine.Thumb2)
-    return emitPortable(P, M, *Copy.Source->Source);
-  for (Function &F : P.Functions)
-    F.Name += uniqueSuffix(M);
-  Expected<Platform> Conventions = platformOf(Copy);
-  if (!Conventions)
-    return Conventions.takeError();
-  Expected<ThumbCode> Code = emitThumb(P, *Conventions);
-  if (!Code)
-    return Code.takeError();
-  M.appendModuleInlineAsm(Code->Assembly);
-  Type *Word = Type::getInt32Ty(M.getContext());
-  const SmallVector<Type *> Words(P.Functions[0].Blocks[0].Params.size(), Word);
-  llvm::Function *Body = llvm::Function::Create(
-      FunctionType::get(Word, Words, false), GlobalValue::ExternalLinkage,
-      P.Functions[0].Name, M);
-  Body->setDSOLocal(true);
-  Body->setDoesNotThrow();
-  return Body;
 }
 
 } // namespace
@@ -67,7 +40,7 @@ void prepareCheckedCopy(Frontend &Front, MaskedEntry &E) {
 void defineCheckedCopy(Module &M, MaskedEntry &E) {
   if (!E.Checked)
     return;
-  if (Error Failure = emit(M, *E.Checked).moveInto(E.CheckedBody))
+  if (Error Failure = emitBody(M, *E.Checked, true).moveInto(E.CheckedBody))
     giveUp(E, std::move(Failure));
 }
 

@@ -5,7 +5,7 @@
 
 #include "DryRun.h"
 
-#include "maskpass/Portable/Portable.h"
+#include "maskpass/CodeGen/Portable.h"
 
 #include "llvm/ADT/MapVector.h"
 #include "llvm/ADT/SetVector.h"

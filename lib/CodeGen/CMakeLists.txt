@@ -1,0 +1,24 @@
+# This library knows no instruction set, and links none of those below.
+maskpass_add_library(CodeGen
+  Allocate.cpp
+  Assign.cpp
+  Dependences.cpp
+  DrawAhead.cpp
+  Frame.cpp
+  Hazards.cpp
+  InstrInfo.cpp
+  Labels.cpp
+  Liveness.cpp
+  Lower.cpp
+  MachineIR.cpp
+  Polish.cpp
+  RoutineBuilder.cpp
+  Routines.cpp
+  Schedule.cpp
+  Separate.cpp
+  Shuffle.cpp
+  Spill.cpp
+  DEPENDS MaskPassGadgets MaskPassProgram)
+
+add_subdirectory(Portable)
+add_subdirectory(Thumb2)

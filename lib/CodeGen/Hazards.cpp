@@ -1,0 +1,82 @@
+//===- Hazards.cpp - Which of a function's words may meet -----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "Hazards.h"
+
+using namespace maskpass;
+using namespace maskpass::codegen;
+
+Hazards::Hazards(const MFunction &F, const Settings &Options)
+    : F(F), Matter(Options.Leakage == Model::Transition && Options.Order > 0),
+      WiresMayMeet(Options.Order == 1), Verdicts(Matter ? Side * Side : 0) {}
+
+bool Hazards::judge(VReg Old, VReg New) {
+  return !F.Values[Old].isPublic() && !F.Values[New].isPublic() &&
+         (Old != New || Old == AnyWord) &&
+         !harmless(F.Values[Old], F.Values[New]);
+}
+
+bool Hazards::mayOverwrite(const MInst &I, VReg Source) {
+  if (I.Code == MOp::Poll)
+    return false;
+  // It has no choice. If that is harmful, separate() refuses the function.
+  if (I.Tied)
+    return Source == I.A;
+  // A load's separator lands in its register, while the address is needed.
+  if (I.Code == MOp::Load)
+    return !Matter || F.Values[I.Dst].isPublic();
+  return !harmful(Source, I.Dst);
+}
+
+VReg Hazards::afterEdge(VReg V) const {
+  const WordLabel &Label = F.Values[V];
+  if (Label.isPublic())
+    return AnyPublic;
+  return Label.hasFixedShare() ? anyShare(Label.Shows.Index) : AnyWord;
+}
+
+bool Hazards::ask(const Exposure &A, const Exposure &B, Kinship Kin) {
+  // For these kinds the answer does not depend on the serial numbers.
+  if (!isBasicGadget(A.Gadget) || !isBasicGadget(B.Gadget))
+    return Rule.harmless(A, B, Kin);
+  auto Digest = [](const Exposure &E) {
+    return uint64_t(E.What) << 24 | uint64_t(E.Gadget) << 16 | E.Index;
+  };
+  uint64_t Flags =
+      (A.owner() == B.owner()) << 2 | Kin.AFromB << 1 | unsigned(Kin.BFromA);
+  auto [It, IsNew] =
+      Answers.try_emplace(Digest(A) << 32 | Digest(B) << 4 | Flags);
+  if (IsNew)
+    It->second = Rule.harmless(A, B, Kin);
+  return It->second;
+}
+
+/// Beside anything but its own step and its own two shares, a wire is harmless
+/// only while it is blinded, which is what the rule asks beside a LoopShare.
+bool Hazards::harmlessInRoutine(const WordLabel &Wire, const WordLabel &Other,
+                                Kinship Kin) {
+  const Exposure Foreign{Exposure::LoopShare};
+  if (Other.InPair) {
+    if (Other.Gadget == Wire.Gadget)
+      return ask(Wire.Shows, Other.Shows, Kin);
+    return ask(Wire.Shows, Foreign, Kin) || ask(Foreign, Other.Shows, Kin);
+  }
+  if (Other.Shows.What != Exposure::Share)
+    return false;
+  for (uint16_t Side : {0, 1})
+    if (Other.Shows.Index == Wire.Pair[Side])
+      return ask(Wire.Shows, Exposure::share(Side), Kin);
+  return ask(Wire.Shows, Foreign, Kin);
+}
+
+bool Hazards::harmless(const WordLabel &A, const WordLabel &B) {
+  if (!A.isWire() && !B.isWire())
+    return A.Shows.What == B.Shows.What &&
+           (A.Shows.What == Exposure::LoopShare ||
+            A.Shows.Index == B.Shows.Index);
+  if (!WiresMayMeet)
+    return false;
+  if (B.InPair && !A.InPair)
+    return harmless(B, A);
+  Kinship Kin{A.From.has(B.Gadget), B.From.has(A.Gadget), true};
+  return A.InPair ? harmlessInRoutine(A, B, Kin) : ask(A.Shows, B.Shows, Kin);
+}

@@ -1,0 +1,34 @@
+//===- InstrInfo.cpp - What follows from a back end's answers -------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "maskpass/CodeGen/InstrInfo.h"
+
+using namespace maskpass;
+using namespace maskpass::codegen;
+
+MInst InstrInfo::draw(MFunction &F, VReg Dst, const Settings &Options) const {
+  MInst I;
+  if (Options.Rng == RngKind::Call) {
+    I = F.call({"mask_random", true, {}}, Dst);
+  } else {
+    uint32_t Base = baseFor(Options.RngData);
+    I = {MOp::Load, Dst, F.constant(Base), None, Options.RngData - Base};
+    if (Options.Rng == RngKind::Polling) {
+      I.Code = MOp::Poll;
+      I.B = F.constant(baseFor(Options.RngStatus));
+    }
+  }
+  I.Draws = true;
+  return I;
+}
+
+unsigned InstrInfo::countCycles(llvm::ArrayRef<MInst> Code) const {
+  unsigned Cycles = 0;
+  VReg JustLoaded = None;
+  for (const MInst &I : Code) {
+    bool Overlaps = I.Code == MOp::Load && JustLoaded != None &&
+                    I.A != JustLoaded && I.B != JustLoaded;
+    Cycles += Overlaps ? Core.Cycles.OverlappedLoad : cycles(I);
+    JustLoaded = I.Code == MOp::Load ? I.Dst : None;
+  }
+  return Cycles;
+}

@@ -1,0 +1,309 @@
+//===- Routines.cpp - Out-of-line gadgets ---------------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+#include "Routines.h"
+#include "RoutineBuilder.h"
+
+#include "maskpass/CodeGen/Lower.h"
+#include "maskpass/Gadgets/Loops.h"
+
+#include "llvm/ADT/STLExtras.h"
+
+using namespace maskpass;
+using namespace maskpass::codegen;
+
+using Gate = InstrInfo::Gate;
+
+namespace {
+
+/// One share of a product's operands, and of its result so far.
+struct Column {
+  VReg A = None, B = None, C = None;
+};
+
+/// Where a Column lies in the copy on the stack.
+constexpr int OfA = 0, OfB = 4, OfC = 8, ColumnBytes = 12;
+
+/// Fills a routine whose arguments are as GadgetCall says.
+class ProductWriter {
+public:
+  ProductWriter(RoutineBuilder &R, GadgetCall Call, unsigned Shares)
+      : R(R), Call(Call), Pair(describePair(Call.Kind)), Shares(Shares) {}
+
+  void straight(llvm::ArrayRef<Band> Bands);
+  void looped(const ProductLoops &Loops);
+
+private:
+  void pair(Column &I, Column &J);
+  VReg columnAt(unsigned Index);
+  Column loadColumn(unsigned Index, VReg Base, uint32_t Offset);
+  void crossColumn(Column (&Rows)[2], unsigned Index, VReg Base,
+                   uint32_t Offset);
+  VReg columnLoop(Column (&Rows)[2], VReg Pointer, int Columns, double Runs);
+  void copyIn();
+  void copyOut();
+
+  RoutineBuilder &R;
+  GadgetCall Call;
+  Gadget Pair;
+  unsigned Shares;
+};
+
+} // namespace
+
+void ProductWriter::pair(Column &I, Column &J) {
+  VRegs C = R.apply(Call.Kind, Pair, {I.A, J.A, I.B, J.B, I.C, J.C});
+  I.C = C[0];
+  J.C = C[1];
+}
+
+void ProductWriter::straight(llvm::ArrayRef<Band> Bands) {
+  std::vector<Column> All(Shares);
+  auto Get = [&](unsigned I) -> Column & {
+    if (All[I].A == None) {
+      All[I].A = R.load(I, R.Args[1], 4 * I);
+      All[I].B = R.load(I, R.Args[2], 4 * I);
+      All[I].C = R.gate(Gate::And, All[I].A, All[I].B);
+    }
+    return All[I];
+  };
+  for (const Band &Each : Bands) {
+    for (auto [I, J] : Each.pairs()) {
+      Column &First = Get(I);
+      pair(First, Get(J));
+    }
+    for (unsigned I : Each.Rows) {
+      VReg Result = Get(I).C;
+      if (Call.Accumulate)
+        Result = R.gate(Gate::Xor, Result, R.load(I, R.Args[3], 4 * I));
+      R.store(Result, R.Args[0], 4 * I);
+    }
+  }
+}
+
+/// Pointers into the copy are short by the start of its area.
+VReg ProductWriter::columnAt(unsigned Index) {
+  return R.F.frameAddress(Area::Elsewhere, Index * ColumnBytes);
+}
+
+Column ProductWriter::loadColumn(unsigned Index, VReg Base, uint32_t Offset) {
+  return {R.load(Index, Base, Offset + OfA, Area::Near),
+          R.load(Index, Base, Offset + OfB, Area::Near),
+          R.load(Index, Base, Offset + OfC, Area::Near)};
+}
+
+void ProductWriter::crossColumn(Column (&Rows)[2], unsigned Index, VReg Base,
+                                uint32_t Offset) {
+  Column J = loadColumn(Index, Base, Offset);
+  for (Column &I : Rows)
+    pair(I, J);
+  R.store(J.C, Base, Offset + OfC, Area::Near);
+}
+
+/// Takes Columns at a time from Pointer, which moves down until it is below the
+/// stack pointer: that test needs no register. Returns where it ends.
+VReg ProductWriter::columnLoop(Column (&Rows)[2], VReg Pointer, int Columns,
+                               double Runs) {
+  VRegs State{Pointer, Rows[0].C, Rows[1].C};
+  double Outer = R.weight();
+  BlockId Loop = R.addBlock(Outer * Runs, State);
+  BlockId After = R.addBlock(Outer, State);
+  auto Continue = [&](BlockId Id) {
+    R.branch(Cond::Ls, None, Pointer, Loop, After, State, State);
+    VRegs Params = R.enter(Id);
+    std::tie(Pointer, Rows[0].C, Rows[1].C) =
+        std::tuple(Params[0], Params[1], Params[2]);
+  };
+  Continue(Loop);
+  for (int K = 0; K < Columns; ++K)
+    crossColumn(Rows, 2 + K, Pointer, K * ColumnBytes);
+  Pointer = R.offset(Pointer, -Columns * ColumnBytes);
+  State = {Pointer, Rows[0].C, Rows[1].C};
+  Continue(After);
+  return Pointer;
+}
+
+void ProductWriter::copyIn() {
+  R.F.Stack[Area::Near] = Shares * ColumnBytes;
+  auto Copy = [&](const VRegs &At, unsigned K) {
+    VReg A = R.load(K, At[0], 4 * K), B = R.load(K, At[1], 4 * K);
+    R.store(A, At[2], K * ColumnBytes + OfA, Area::Near);
+    R.store(B, At[2], K * ColumnBytes + OfB, Area::Near);
+    R.store(R.gate(Gate::And, A, B), At[2], K * ColumnBytes + OfC, Area::Near);
+  };
+  R.forEachShare(Shares, {R.Args[1], R.Args[2], columnAt(0)},
+                 {4, 4, ColumnBytes}, Copy);
+}
+
+void ProductWriter::copyOut() {
+  VRegs Pointers{R.Args[0], columnAt(0)};
+  if (Call.Accumulate)
+    Pointers.push_back(R.Args[3]);
+  auto Copy = [&](const VRegs &At, unsigned K) {
+    VReg Result = R.load(K, At[1], K * ColumnBytes + OfC, Area::Near);
+    if (Call.Accumulate)
+      Result = R.gate(Gate::Xor, Result, R.load(K, At[2], 4 * K));
+    R.store(Result, At[0], 4 * K);
+  };
+  R.forEachShare(Shares, Pointers, {4, ColumnBytes, 4}, Copy);
+}
+
+void ProductWriter::looped(const ProductLoops &Loops) {
+  assert(Loops.Height == 2 && !Loops.ColumnFirst && !Loops.Strips.empty() &&
+         Loops.FirstRow == (Loops.Passes - 1) * -Loops.RowStep &&
+         "the pointers only fall, two rows at a time, to row 0");
+  copyIn();
+  BlockId Outer = R.addBlock(Loops.Passes, {AnyPublic});
+  R.jump(Outer, {columnAt(Loops.FirstRow)});
+  const VReg Row = R.enter(Outer)[0];
+  Column Rows[2] = {loadColumn(0, Row, 0), loadColumn(1, Row, ColumnBytes)};
+  pair(Rows[0], Rows[1]);
+  if (Loops.Spare)
+    crossColumn(Rows, 2, None, *Loops.Spare * ColumnBytes);
+  // Each loop leaves its pointer one strip below the columns that it took.
+  VReg Pointer = Row;
+  int Before = 0;
+  for (int Width : Loops.Strips) {
+    Pointer =
+        columnLoop(Rows, R.offset(Pointer, (Before - Width) * ColumnBytes),
+                   Width, Before ? Before / 2.0 / Width : Shares / 2.0 / Width);
+    Before = Width;
+  }
+  R.store(Rows[0].C, Row, OfC, Area::Near);
+  R.store(Rows[1].C, Row, ColumnBytes + OfC, Area::Near);
+  VReg Next = R.offset(Row, Loops.RowStep * ColumnBytes);
+  BlockId Done = R.addBlock(1);
+  R.branch(Cond::Ls, None, Next, Outer, Done, {Next}, {});
+  R.enter(Done);
+  copyOut();
+}
+
+static void refreshPair(RoutineBuilder &R, VReg &X, VReg &Y) {
+  VRegs C =
+      R.apply(GadgetKind::Refresh, describe(GadgetKind::Refresh, 2), {X, Y});
+  X = C[0];
+  Y = C[1];
+}
+
+/// Each share is loaded for its first step, and stored after its last.
+static void straightRefresh(RoutineBuilder &R, unsigned Shares) {
+  std::vector<RefreshStep> All = refreshSteps(Shares);
+  std::vector<unsigned> StepsLeft(Shares);
+  for (auto [I, J] : All) {
+    ++StepsLeft[I];
+    ++StepsLeft[J];
+  }
+  VRegs Now(Shares, None);
+  for (auto [I, J] : All) {
+    for (unsigned K : {I, J})
+      if (Now[K] == None)
+        Now[K] = R.load(K, R.Args[1], 4 * K);
+    refreshPair(R, Now[I], Now[J]);
+    for (unsigned K : {I, J})
+      if (!--StepsLeft[K])
+        R.store(Now[K], R.Args[0], 4 * K);
+  }
+}
+
+static std::string refreshName(const Program &P, unsigned Shares) {
+  return P.Functions[0].Name + ".refresh" + std::to_string(Shares);
+}
+
+/// A layer is a loop, and a half is a call. The first layer reads the operand,
+/// and the other phases work on the result.
+static void phasedRefresh(RoutineBuilder &R, const Program &P,
+                          unsigned Shares) {
+  const auto Phases = halvingPhases(Shares);
+  assert(Phases[0].What == RefreshPhase::Layer && "nothing reads the operand");
+  for (unsigned Odd = 2 * Phases[0].Count; Odd < Shares; ++Odd)
+    R.store(R.load(Shares, R.Args[1], 4 * Odd), R.Args[0], 4 * Odd);
+  VRegs Pointers = R.Args;
+  for (const RefreshPhase &Phase : Phases) {
+    if (Phase.What == RefreshPhase::Half) {
+      VReg At = Phase.First ? R.offset(R.Args[0], 4 * Phase.First) : R.Args[0];
+      R.call(refreshName(P, Phase.Count), {At, At});
+      continue;
+    }
+    assert(Phase.First == 0 && "a layer starts at share 0");
+    auto Layer = [&](const VRegs &At, unsigned K) {
+      VReg X = R.load(2 * K, At.back(), 4 * K);
+      VReg Y = R.load(2 * K + 1, At.back(), 4 * (Phase.Count + K));
+      refreshPair(R, X, Y);
+      R.store(X, At[0], 4 * K);
+      R.store(Y, At[0], 4 * (Phase.Count + K));
+    };
+    R.forEachShare(Phase.Count, Pointers, {4, 4}, Layer);
+    Pointers = {R.Args[0]};
+  }
+}
+
+/// The most shares for which a routine is straight-line code.
+static unsigned mostInStraightLine(const Program &P, GadgetKind Kind) {
+  if (Kind == GadgetKind::Refresh)
+    return P.Machine.ForSize ? 2 * FewestSharesForHalving - 1 : 16;
+  return P.Machine.ForSize ? 4 : Kind == GadgetKind::Isw ? 16 : 12;
+}
+
+static void addRefresh(const Program &P, const InstrInfo &Isa, unsigned Shares,
+                       std::vector<MFunction> &All) {
+  std::string Name = refreshName(P, Shares);
+  if (llvm::any_of(All, [&](const MFunction &F) { return F.Name == Name; }))
+    return;
+  const bool Looped = Shares > mostInStraightLine(P, GadgetKind::Refresh);
+  RoutineBuilder R(P, Isa, Name, 2, Looped);
+  if (Looped) {
+    for (const RefreshPhase &Phase : halvingPhases(Shares)) {
+      assert(Phase.Count >= FewestSharesForHalving && "another refresh");
+      if (Phase.What == RefreshPhase::Half)
+        addRefresh(P, Isa, Phase.Count, All);
+    }
+    phasedRefresh(R, P, Shares);
+  } else {
+    straightRefresh(R, Shares);
+  }
+  All.push_back(std::move(R.F));
+}
+
+static MFunction buildProduct(const Program &P, const InstrInfo &Isa,
+                              GadgetCall Call, bool Primed) {
+  const unsigned Shares = P.shares();
+  const bool Looped = !Primed && Shares > mostInStraightLine(P, Call.Kind);
+  RoutineBuilder R(P, Isa,
+                   routineCall(P, Call).Callee + (Primed ? PrimedSuffix : ""),
+                   Call.Accumulate ? 4 : 3, Looped, Primed ? Shares : 0);
+  ProductWriter Writer(R, Call, Shares);
+  if (Looped)
+    Writer.looped(fallingRows(Shares, P.Machine.ForSize));
+  else
+    Writer.straight(zigzagBands(Shares));
+  return std::move(R.F);
+}
+
+/// With more shares the linear work is short beside the wait for a product.
+bool codegen::hasPrimedProducts(const Program &P) {
+  return P.Options.Rng == RngKind::Polling && !P.Machine.ForSize &&
+         P.shares() >= 5 && P.shares() <= 10;
+}
+
+CallSite codegen::routineCall(const Program &P, GadgetCall Gadget) {
+  if (Gadget.Kind == GadgetKind::Refresh)
+    return {refreshName(P, P.shares()), false, {}, Gadget};
+  return {P.Functions[0].Name + "." + GadgetNames[unsigned(Gadget.Kind)] +
+              (Gadget.Accumulate ? "_xor" : ""),
+          false,
+          {},
+          Gadget};
+}
+
+std::vector<MFunction> codegen::buildRoutines(const Program &P,
+                                              const InstrInfo &Isa,
+                                              GadgetCall Call) {
+  std::vector<MFunction> All;
+  if (Call.Kind == GadgetKind::Refresh) {
+    addRefresh(P, Isa, P.shares(), All);
+    return All;
+  }
+  if (hasPrimedProducts(P))
+    All.push_back(buildProduct(P, Isa, Call, true));
+  All.push_back(buildProduct(P, Isa, Call, false));
+  return All;
+}

@@ -1,0 +1,13 @@
+maskpass_add_library(Thumb2
+  Frame.cpp
+  Instructions.cpp
+  Offsets.cpp
+  Polls.cpp
+  Print.cpp
+  PrintFrame.cpp
+  Select.cpp
+  SelectBitwise.cpp
+  SelectMemory.cpp
+  Separators.cpp
+  Thumb2.cpp
+  DEPENDS MaskPassCodeGen MaskPassSchemes)

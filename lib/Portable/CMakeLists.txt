@@ -1,2 +1,0 @@
-maskpass_add_library(Portable FunctionEmitter.cpp Generator.cpp Operations.cpp
-  Portable.cpp DEPENDS MaskPassSharing)
