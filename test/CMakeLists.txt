@@ -7,7 +7,7 @@ find_program(MASKPASS_PYTHON python3 HINTS /usr/bin REQUIRED)
 configure_file(lit.site.cfg.py.in lit.site.cfg.py @ONLY)
 
 file(GLOB_RECURSE files RELATIVE "${CMAKE_CURRENT_SOURCE_DIR}" CONFIGURE_DEPENDS
-  *.c *.cpp *.ll *.s *.test test_*.py)
+  *.c *.cpp *.ll *.mask *.s *.test test_*.py)
 list(FILTER files EXCLUDE REGEX "(^|/)Inputs/")
 
 function(folders_with pattern result)
@@ -17,7 +17,7 @@ function(folders_with pattern result)
   set(${result} ${files} PARENT_SCOPE)
 endfunction()
 
-folders_with("\\.(c|cpp|ll|s|test)$" folders)
+folders_with("\\.(c|cpp|ll|mask|s|test)$" folders)
 foreach(folder IN LISTS folders)
   add_test(NAME lit-${folder}
     COMMAND "${MASKPASS_PYTHON}" "${MASKPASS_LIT}" -v --show-unsupported

@@ -14,7 +14,7 @@ shared = source.parent / "shared"
 
 config.name = "MaskPass"
 config.test_format = lit.formats.ShTest(execute_external=True)
-config.suffixes = [".c", ".cpp", ".ll", ".s", ".test"]
+config.suffixes = [".c", ".cpp", ".ll", ".mask", ".s", ".test"]
 config.excludes = ["Inputs"]
 config.test_source_root = str(source / "test")
 config.test_exec_root = str(build / "test")
@@ -46,6 +46,7 @@ firmware = (
 gcc_m4 = "arm-none-eabi-gcc -mthumb -mcpu=cortex-m4 -ffreestanding"
 unoptimised = "-S -emit-llvm -Xclang -disable-llvm-passes"
 compare = quoted(source / "test" / "Frontend" / "Inputs" / "compare.sh")
+frontend = quoted(source / "test" / "Frontend" / "IR" / "Inputs" / "frontend.sh")
 config.substitutions = [
     ("%firmware_gcc", f"{gcc_m4} {firmware}"),
     ("%firmware", f"clang {m4} -fuse-ld=lld {firmware}"),
@@ -57,6 +58,7 @@ config.substitutions = [
     ),
     ("%m4meter", quoted(shared / "m4meter" / "m4meter")),
     ("%compare", f"{compare} {quoted(build)}"),
+    ("%frontend", f"{frontend} {plugin}"),
     ("%emit_ir", f"clang {m4} -I{quoted(source / 'include')} {unoptimised} -o -"),
     ("%mask_host", f"clang {mask}"),
     ("%mask_m4", f"clang {m4} {mask}"),

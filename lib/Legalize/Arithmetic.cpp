@@ -1,7 +1,15 @@
-//===- Arithmetic.cpp - Lowers arithmetic on secrets ----------------------===//
+//===- Arithmetic.cpp - The pass lower-arithmetic -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file A sum that only feeds other sums is never completed: it is handed on
-/// as addends. The same goes for the low words of a chain of 64-bit additions.
+/// \file Rewrites OR, sums, products, comparisons and selects on secrets with
+/// XOR and AND. For words of one bit:
+///
+///   $s = add $a, $b    -->    $carry = and $a, $b
+///                             $low = xor $a, $b
+///                             $high = shl $carry, 1
+///                             $s = xor $low, $high
+///
+/// A sum that only feeds other sums is never completed: it is handed on as
+/// addends. The same goes for the low words of a chain of 64-bit additions.
 
 #include "maskpass/Legalize/Legalize.h"
 
@@ -14,6 +22,13 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "lower-arithmetic"
+
+STATISTIC(NumLowered, "Sums, products and comparisons of secrets");
+STATISTIC(NumCalling, "Blocks that call their adders");
 
 using namespace llvm;
 
@@ -336,15 +351,25 @@ static std::vector<std::vector<bool>> chooseCalling(Program &P,
               [](const Demand &A, const Demand &B) { return A.Runs > B.Runs; });
   unsigned Budget = P.Machine.ForSize ? 0 : 32;
   for (const Demand &D : Demands)
-    if (D.Adders <= Budget)
+    if (D.Adders <= Budget) {
       Budget -= D.Adders;
-    else
+    } else {
       Calling[D.Function][D.Block] = true;
+      ++NumCalling;
+      LLVM_DEBUG(dbgs() << P.Functions[D.Function].Name << ": b" << D.Block
+                        << " calls circuits of " << D.Adders << " adders\n");
+    }
   return Calling;
 }
 
 Error lowerArithmetic(Program &P) {
   const CostModel Cost(P);
+  for (const Function &F : P.Functions)
+    for (const Block &Blk : F.Blocks)
+      NumLowered += count_if(Blk.Insts, [&](ValueId V) {
+        return F[V].isSecret() &&
+               (isArithmetic(F[V].Code) || isComparison(F[V].Code));
+      });
   std::vector<std::vector<bool>> Calling = chooseCalling(P, Cost);
   Subroutines Callees(P);
   for (auto [F, Blocks] : zip_equal(P.Functions, Calling))

@@ -3,11 +3,11 @@ maskpass_add_library(Legalize
   Arithmetic.cpp
   Bits.cpp
   BitslicedTables.cpp
+  CheckLegal.cpp
   Circulant.cpp
   Cones.cpp
   CostModel.cpp
   Grouping.cpp
-  Legalize.cpp
   Linear.cpp
   LinearForm.cpp
   Lookups.cpp
@@ -20,5 +20,6 @@ maskpass_add_library(Legalize
   Subroutines.cpp
   Sums.cpp
   TableLowering.cpp
+  ZeroLanes.cpp
   DEPENDS MaskPassGadgets MaskPassProgram MaskPassSchemes MaskPassTables
           MaskPassTarget)

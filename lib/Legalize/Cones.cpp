@@ -1,4 +1,4 @@
-//===- Cones.cpp - Fewer products in small cones --------------------------===//
+//===- Cones.cpp - The pass reduce-products -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A cone is a bitwise function of at most four words. Its algebraic
 /// normal form shows what it needs: no product if it is linear in the secrets,
@@ -15,6 +15,13 @@
 #include "CostModel.h"
 
 #include "llvm/ADT/DenseMap.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "reduce-products"
+
+STATISTIC(NumCones, "Cones rebuilt with fewer products");
+STATISTIC(NumFactored, "Sums with a common factor taken out");
 
 using namespace llvm;
 
@@ -259,6 +266,11 @@ bool ProductReduction::plan() {
       for (ValueId V : C.Inside)
         Taken[V] = true;
       Chosen[C.Root] = C.Better;
+      ++NumCones;
+      LLVM_DEBUG(dbgs() << Old.Name << ": a cone of " << C.Inside.size()
+                        << " operations on " << C.Better.Leaves.size()
+                        << " words needs " << C.Better.Products.size()
+                        << " products\n");
     }
 
   Factored.resize(Old.Values.size());
@@ -296,6 +308,7 @@ ValueId ProductReduction::build(const Form &Of) {
 }
 
 ValueId ProductReduction::factor(ValueId V) {
+  ++NumFactored;
   SmallVector<ValueId> Terms;
   collectTerms(V, Terms);
   ValueId Result = B.constant(0);

@@ -1,9 +1,15 @@
-//===- Linear.cpp - Shortens linear code ----------------------------------===//
+//===- Linear.cpp - The pass shorten-linear -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A block's linear operations fall into trees, each of which dies with
 /// its root. A tree is rebuilt from its normal form if that is cheaper: as it
 /// is, seen through earlier trees (where terms may cancel), after a shuffle of
 /// its sources, or from XORs that it shares with other trees.
+///
+///   $p = rotr $a, 8
+///   $q = rotr $b, 8            $p = rotr $a, 8
+///   $r = xor $p, $c     -->    $q = rotr $b, 8
+///   $s = xor $q, $c            $y = xor $p, $q
+///   $y = xor $r, $s
 
 #include "maskpass/Legalize/Legalize.h"
 
@@ -16,6 +22,13 @@
 
 #include "llvm/ADT/DenseMap.h"
 #include "llvm/ADT/MapVector.h"
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "shorten-linear"
+
+STATISTIC(NumRebuilt, "Linear trees rebuilt");
+STATISTIC(NumLinearProducts, "Products that were linear");
 
 using namespace llvm;
 
@@ -345,8 +358,14 @@ ValueId LinearShortening::rewrite(ValueId V) {
     return Form.build(B, [&](ValueId Source) { return valueOf(Source); }, Bits);
   };
   if (auto Found = Trees.find(V);
-      Found != Trees.end() && Found->second.Replacement)
-    return build(*Found->second.Replacement, Demanded[V]);
+      Found != Trees.end() && Found->second.Replacement) {
+    const Tree &T = Found->second;
+    ++NumRebuilt;
+    LLVM_DEBUG(dbgs() << Old.Name << ": a tree of " << T.Form.Terms.size()
+                      << " terms is rebuilt from "
+                      << T.Replacement->Terms.size() << "\n");
+    return build(*T.Replacement, Demanded[V]);
+  }
   if (!Old.isProduct(V))
     return copy(V);
   // X & (X ^ P) is X & ~P.
@@ -356,6 +375,7 @@ ValueId LinearShortening::rewrite(ValueId V) {
   if (any_of(Difference.Terms,
              [&](auto &T) { return Old[T.Source].isSecret(); }))
     return copy(V);
+  ++NumLinearProducts;
   return B.bitAnd(mapped(Old[V].Args[0]), B.bitNot(build(Difference, ~0u)));
 }
 

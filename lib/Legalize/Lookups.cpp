@@ -1,6 +1,12 @@
-//===- Lookups.cpp - Batches independent lookups --------------------------===//
+//===- Lookups.cpp - The pass lower-lookups -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file Lookups at the same depth cannot depend on each other. Those whose
+/// \file Replaces each table that has a secret index by a circuit:
+///
+///   table both = 0, 0, 0, 1            $low = and $i, 1
+///   $y = lookup both $i        -->     $high = lshr $i, 1
+///                                      $y = and $low, $high
+///
+/// Lookups at the same depth cannot depend on each other. Those whose
 /// tables span the same Boolean functions are computed together.
 
 #include "maskpass/Legalize/Legalize.h"
@@ -9,9 +15,16 @@
 #include "Grouping.h"
 #include "TableLowering.h"
 
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
 #include "llvm/Support/MathExtras.h"
 
 #include <set>
+
+#define DEBUG_TYPE "lower-lookups"
+
+STATISTIC(NumLookups, "Lookups at a secret index");
+STATISTIC(NumBatches, "Batches of lookups");
 
 using namespace llvm;
 
@@ -135,6 +148,11 @@ void LookupLowering::rewriteGroup(unsigned, const Group &Members) {
   }
   if (Failure || !Batch.IndexBits)
     return;
+  NumLookups += Members.size();
+  ++NumBatches;
+  LLVM_DEBUG(dbgs() << Old.Name << ": a batch of " << Batch.Indices.size()
+                    << " indices of " << Batch.IndexBits << " bits, in "
+                    << Batch.Tables.size() << " tables\n");
   for (ValueId Index : Batch.Indices)
     Batch.Origins.push_back(B.sources(Index)[0]);
   Expected<std::vector<ValueId>> Results = Method.lower(B, Batch);

@@ -1,6 +1,12 @@
-//===- Packing.cpp - Packs narrow products into one word ------------------===//
+//===- Packing.cpp - The pass pack-products -------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file A gadget costs the same for 1 bit as for 32. Its result has masks on
+/// \file Computes independent narrow products in one word. For bytes:
+///
+///   x = a & b           p = (a ^ c << 8) & (b ^ d << 8)
+///   y = c & d    -->    x = p & 0xff
+///                       y = (p & 0xff00) >> 8
+///
+/// A gadget costs the same for 1 bit as for 32. Its result has masks on
 /// all 32, even where the value is zero, and such a share must not stray into
 /// another lane. So this pass comes last and bypasses the builder, which would
 /// drop the masks that prevent it.
@@ -14,6 +20,14 @@
 #include "RefreshEstimate.h"
 
 #include "maskpass/Schemes/Scheme.h"
+
+#include "llvm/ADT/Statistic.h"
+#include "llvm/Support/Debug.h"
+
+#define DEBUG_TYPE "pack-products"
+
+STATISTIC(NumPacked, "Products that share a word");
+STATISTIC(NumWords, "Words that they take");
 
 using namespace llvm;
 
@@ -168,6 +182,12 @@ ValueId ProductPacking::move(ValueId X, uint32_t Present, uint32_t Kept,
 }
 
 void ProductPacking::rewriteGroup(unsigned Number, const Group &Members) {
+  if (Members.size() > 1) {
+    NumPacked += Members.size();
+    ++NumWords;
+    LLVM_DEBUG(dbgs() << Old.Name << ": " << Members.size()
+                      << " products share a word\n");
+  }
   ValueId Operands[2] = {NoValue, NoValue};
   for (auto [V, At] : zip(Members, Packs[Number]))
     for (unsigned Side = 0; Side < 2; ++Side) {

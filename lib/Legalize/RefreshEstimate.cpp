@@ -3,33 +3,24 @@
 
 #include "RefreshEstimate.h"
 
+#include "maskpass/Support/GF2.h"
+#include "maskpass/Support/Random.h"
+
 using namespace llvm;
 
 namespace maskpass {
 
-uint64_t digestOf(uint64_t Number) {
-  uint64_t X = (Number + 1) * 0x9e3779b97f4a7c15;
-  X = (X ^ X >> 30) * 0xbf58476d1ce4e5b9;
-  X = (X ^ X >> 27) * 0x94d049bb133111eb;
-  return X ^ X >> 31;
-}
-
-/// Takes Vectors modulo Row.
-static void eliminate(MutableArrayRef<uint64_t> Vectors, uint64_t Row) {
-  for (uint64_t &V : Vectors)
-    V ^= V & Row & -Row ? Row : 0;
-}
+uint64_t digestOf(uint64_t Number) { return SplitMix64()[Number]; }
 
 static bool spans(ArrayRef<uint64_t> Lanes, uint64_t Target) {
   if (Lanes.size() <= 2)
     return !Lanes.empty() &&
            (Target == Lanes.front() || Target == Lanes.back() ||
             Target == (Lanes.front() ^ Lanes.back()));
-  SmallVector<uint64_t, 33> Rows(Lanes);
-  Rows.push_back(Target);
-  for (size_t I = 0; I < Lanes.size(); ++I)
-    eliminate(MutableArrayRef(Rows).drop_front(I + 1), Rows[I]);
-  return !Rows.back();
+  gf2::Echelon<uint64_t, gf2::Pivot::Lowest> Span;
+  for (uint64_t Lane : Lanes)
+    Span.insert(Lane);
+  return Span.contains(Target);
 }
 
 /// A probe on an operand that gives Target, up to what is known, also shows the
@@ -52,7 +43,7 @@ bool RefreshEstimate::leaks(uint64_t Target) {
         continue;
       for (uint64_t Lane : lanesOf(I ^ 1))
         if (Lane) {
-          eliminate(Vectors, Lane);
+          gf2::eliminate(Vectors, Lane, countr_zero(Lane));
           Steps += Vectors.size();
           Grew = true;
         }

@@ -3,6 +3,8 @@
 
 #include "maskpass/Passes/Passes.h"
 
+#include "maskpass/Program/Verifier.h"
+
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/StringExtras.h"
 
@@ -30,16 +32,39 @@ PassRange passesThrough(StringRef Name) {
   return {allPasses().begin(), cantFail(passesNamed(Name)).end()};
 }
 
+static Error verifyAt(const Program &P, const Twine &Moment) {
+  const std::optional<Malformation> Bad = verify(P);
+  if (!Bad)
+    return Error::success();
+  LocId Loc = 0;
+  if (Bad->In.What == ProgramPart::Value) {
+    const std::vector<Inst> &Values = P.Functions[Bad->In.Owner].Values;
+    Loc = Bad->In.Index < Values.size() ? Values[Bad->In.Index].Loc : 0;
+  }
+  return make_error<MaskError>(Loc < P.Locations.size() ? Loc : 0,
+                               "internal error: the program is malformed " +
+                                   Moment + ": " + Bad->Cause);
+}
+
 Error runPasses(Program &P, PassRange Passes, const PassOptions &Options) {
+  bool Verified = false;
   for (const ProgramPass &Pass : Passes) {
     if (P.At != Pass.Takes)
       return make_error<MaskError>(
           0, "'" + Pass.Name + "' takes a program at the " +
                  nameOf(Pass.Takes) + " level, not the " + nameOf(P.At) +
                  " level");
+    const bool ChangesLevel = Pass.Takes != Pass.Gives;
+    if (!Verified && (ChangesLevel || &Pass == Passes.begin()))
+      if (Error Bad = verifyAt(P, "before '" + Pass.Name + "'"))
+        return Bad;
     if (Error Refused = Pass.Run(P))
       return Refused;
     P.At = Pass.Gives;
+    Verified = ChangesLevel || Options.VerifyEach || &Pass == &Passes.back();
+    if (Verified)
+      if (Error Bad = verifyAt(P, "after '" + Pass.Name + "'"))
+        return Bad;
     if (Options.After)
       Options.After(Pass);
   }

@@ -3,9 +3,16 @@ maskpass_add_library(Program
   Builder.cpp
   DeadCode.cpp
   Interpreter.cpp
-  Printer.cpp
   Program.cpp
   Rewriter.cpp
   Signature.cpp
   Simplify.cpp
+  Text/FunctionParser.cpp
+  Text/Names.cpp
+  Text/Parser.cpp
+  Text/Printer.cpp
+  Text/Reader.cpp
+  Verifier/Functions.cpp
+  Verifier/Instructions.cpp
+  Verifier/Verifier.cpp
   DEPENDS MaskPassSupport)

@@ -17,7 +17,8 @@ ValueId Builder::simplify(Op Code, ArrayRef<ValueId> Args, uint32_t Imm) {
   switch (Code) {
   case Op::Lookup:
     if (First.Code == Op::Const)
-      return constant(P.Tables[Imm].Entries[First.Imm]);
+      return constant(
+          P.Tables[Imm].Entries[First.Imm % P.Tables[Imm].Entries.size()]);
     return intern(Code, {asSecret(Args[0])}, Imm);
   case Op::Field: {
     SmallVector<ValueId, 2> Secrets;

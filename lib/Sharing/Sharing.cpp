@@ -31,49 +31,6 @@ using namespace llvm;
 
 namespace maskpass {
 
-/// Whether treating each share alike computes I.
-static bool isLegal(const Function &F, const Inst &I) {
-  auto IsSecret = [&](ValueId V) { return F[V].isSecret(); };
-  const ArrayRef<ValueId> Args = I.Args;
-  switch (I.Code) {
-  case Op::Xor:
-  case Op::And:
-  case Op::Not:
-  case Op::ByteSwap:
-    return I.isSecret() == any_of(Args, IsSecret);
-  case Op::Shl:
-  case Op::LShr:
-  case Op::AShr:
-  case Op::RotR:
-    return I.isSecret() == IsSecret(Args[0]) && !IsSecret(Args[1]);
-  case Op::Select:
-    return !IsSecret(Args[0]) && (I.isSecret() || none_of(Args, IsSecret));
-  case Op::Refresh:
-  case Op::Declassify:
-  case Op::Field:
-  case Op::Toffoli:
-  case Op::Recycle:
-    return all_of(Args, IsSecret);
-  case Op::Share:
-  case Op::Load:
-    return none_of(Args, IsSecret);
-  case Op::Store:
-    return none_of(Args.drop_front(Args.size() == 3), IsSecret);
-  default:
-    return !I.isSecret() && none_of(Args, IsSecret);
-  }
-}
-
-static Error checkLegal(const Function &F) {
-  for (const Block &B : F.Blocks)
-    for (ValueId V : B.Insts)
-      if (!isLegal(F, F[V]))
-        return make_error<MaskError>(
-            F[V].Loc, "internal error: '" + nameOf(F[V].Code) +
-                          "' on a secret was not rewritten as XOR and AND");
-  return Error::success();
-}
-
 /// Without their ages, the back end would let shares of one index meet.
 static Error checkAges(const Program &P, const Function &F) {
   for (const Block &B : F.Blocks)
@@ -110,13 +67,10 @@ static Error shareFunction(Program &P, Function &F, uint32_t FirstRegion) {
 Error share(Program &P) {
   if (Error Refused = checkGadgets(P))
     return Refused;
-  for (const Function &F : P.Functions) {
-    if (Error Illegal = checkLegal(F))
-      return Illegal;
+  for (const Function &F : P.Functions)
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts)
         P.Interface.Declassifies |= F[V].Code == Op::Declassify;
-  }
   if (schemeOf(P.Options).isSliced())
     return slice(P);
   const uint32_t FirstRegion = unusedRegion(P);

@@ -61,15 +61,16 @@ static std::vector<uint32_t> firstFactors(unsigned Signals,
 }
 
 /// The sparsest second factor that brings the product inside; 0 if none does.
-static uint32_t secondFactor(MutableArrayRef<Residue> Rows) {
+static uint32_t secondFactor(ArrayRef<Residue> Rows) {
   SmallVector<Residue, MaxSignals> Kernel;
-  for (unsigned I = 0; I < Rows.size(); ++I) {
-    if (!Rows[I].Outside)
-      Kernel.push_back(Rows[I]);
-    uint64_t Pivot = Rows[I].Outside & -Rows[I].Outside;
-    for (Residue &Later : Rows.drop_front(I + 1))
-      if (Later.Outside & Pivot)
-        Later ^= Rows[I];
+  gf2::Echelon<uint64_t, gf2::Pivot::Lowest, Residue> Outsides;
+  for (Residue Row : Rows) {
+    uint64_t Outside = Row.Outside;
+    Outsides.reduce(Outside, Row);
+    if (Outside)
+      Outsides.append(Outside, Row);
+    else
+      Kernel.push_back(Row);
   }
   uint32_t Best = 0;
   auto offer = [&](const Residue &R) {

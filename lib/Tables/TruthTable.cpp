@@ -69,11 +69,7 @@ unsigned degree(const TruthTable &F, unsigned Inputs) {
 
 Span::Reduced Span::reduce(const Bits256 &V) const {
   Reduced Result = {{}, V};
-  for (unsigned I = 0; I < Rows.size(); ++I)
-    if (Result.Rest[Pivots[I]]) {
-      Result.Rest ^= Rows[I].Rest;
-      Result.Combination ^= Rows[I].Combination;
-    }
+  Rows.reduce(Result.Rest, Result.Combination);
   return Result;
 }
 
@@ -83,8 +79,7 @@ bool Span::insert(const Bits256 &V) {
     return false;
   Row.Combination.flip(Members.size());
   Members.push_back(V);
-  Pivots.push_back(Row.Rest.first());
-  Rows.push_back(Row);
+  Rows.append(Row.Rest, Row.Combination);
   return true;
 }
 
@@ -98,9 +93,11 @@ Bits256 Span::combine(const Bits256 &Combination) const {
 
 std::vector<Bits256> Span::canonicalBasis() const {
   std::vector<Bits256> Basis;
-  Basis.reserve(Pivots.size());
-  for (unsigned Pivot : Pivots)
-    Basis.push_back(Bits256::unit(Pivot) ^ reduce(Bits256::unit(Pivot)).Rest);
+  Basis.reserve(Rows.rank());
+  for (const auto &Row : Rows.rows()) {
+    const Bits256 Pivot = Bits256::unit(Row.Column);
+    Basis.push_back(Pivot ^ Rows.reduced(Pivot));
+  }
   sort(Basis);
   return Basis;
 }

@@ -31,7 +31,7 @@ MASKED void rotation(MASK_SECRET uint32_t *x, const uint8_t *by, unsigned i) { x
 // The state of a loop of rounds lives in parameters, the test of the round number
 // is gone, and the round constant is one load.
 // CHECK-LABEL: function rounds_
-// CHECK:       b1({{.*}}): ; depth 1
+// CHECK:       b1({{.*}}): [depth=1
 // CHECK-NOT:   {{^b[0-9]|mul|store|\$[0-9]+ = load}}
 // CHECK:       branch %{{[0-9]+}} b1(
 MASKED void rounds(MASK_SECRET uint32_t x[static 4]) {

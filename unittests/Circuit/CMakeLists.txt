@@ -1,6 +1,6 @@
 maskpass_add_unittest(Circuit CircuitFileTest.cpp DEPENDS MaskPassCircuit)
 
-# The parser again, instrumented. Only scripts/fuzz-circuits asks for it.
+# The parser again, instrumented. Only scripts/fuzz-parsers asks for it.
 if(CMAKE_CXX_COMPILER_ID MATCHES "Clang")
   file(GLOB parser CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/lib/Circuit/*.cpp")
   set(sanitizers -fsanitize=fuzzer,address,undefined -fno-sanitize-recover=all)

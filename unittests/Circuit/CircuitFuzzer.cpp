@@ -1,7 +1,7 @@
 //===- CircuitFuzzer.cpp - libFuzzer target for the circuit formats -------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Whatever is read must be written back, with any refreshes, as a file
-/// that reads again. scripts/fuzz-circuits builds and runs this.
+/// that reads again. scripts/fuzz-parsers builds and runs this.
 
 #include "maskpass/Circuit/CircuitFile.h"
 

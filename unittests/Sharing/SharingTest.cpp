@@ -127,12 +127,4 @@ TEST(Sharing, KeepsValuesWithToffoliGates) {
   }
 }
 
-TEST(Sharing, RefusesWhatIsNotLegal) {
-  Program P = randomProgram(0, atOrder(1), 10);
-  for (Inst &I : P.Functions[0].Values)
-    if (I.Code == Op::Xor)
-      I.Code = Op::Add;
-  EXPECT_NE(toString(share(P)).find("'add' on a secret"), std::string::npos);
-}
-
 } // namespace

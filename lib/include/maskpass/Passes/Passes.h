@@ -34,9 +34,12 @@ PassRange passesThrough(llvm::StringRef Name);
 struct PassOptions {
   /// Called after each pass that succeeds.
   llvm::function_ref<void(const ProgramPass &)> After = nullptr;
+  /// Runs the verifier after every pass, and not only where the level changes.
+  bool VerifyEach = false;
 };
 
-/// Stops at the first MaskError.
+/// Stops at the first MaskError. A program that the verifier refuses, at the
+/// start or later, is an internal error.
 llvm::Error runPasses(Program &P, PassRange Passes,
                       const PassOptions &Options = {});
 

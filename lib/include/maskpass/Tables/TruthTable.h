@@ -3,6 +3,8 @@
 #ifndef MASKPASS_TABLES_TRUTHTABLE_H
 #define MASKPASS_TABLES_TRUTHTABLE_H
 
+#include "maskpass/Support/GF2.h"
+
 #include "llvm/ADT/ArrayRef.h"
 #include "llvm/ADT/STLFunctionalExtras.h"
 
@@ -83,8 +85,8 @@ public:
 
 private:
   std::vector<Bits256> Members;
-  std::vector<Reduced> Rows;
-  std::vector<uint8_t> Pivots;
+  /// Each row is tagged with the members of which it is the sum.
+  gf2::Echelon<Bits256, gf2::Pivot::Lowest, Bits256> Rows;
 };
 
 } // namespace maskpass

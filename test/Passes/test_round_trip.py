@@ -1,0 +1,88 @@
+"""Compiled entries are well formed after every pass, and come back from their text."""
+
+import os
+import sys
+from pathlib import Path
+
+import pytest
+
+ROOT = Path(__file__).resolve().parents[2]
+sys.path.insert(0, str(ROOT / "scripts"))
+
+from maskfuzz.checks import files_of  # noqa: E402
+from maskfuzz.cli import batches  # noqa: E402
+from maskfuzz.features import FEATURES, generate  # noqa: E402
+
+M4 = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4", "-ffreestanding"]
+WIDE = ["--target=aarch64-none-elf", "-ffreestanding"]
+ALIGNED = ["--target=riscv32-none-elf", "-ffreestanding"]
+CONFIGURATIONS = [
+    ("order=1", [*M4, "-O2", "-gline-tables-only"]),
+    ("order=5;model=value", [*WIDE, "-O2"]),
+    ("order=1;scheme=toffoli", [*M4, "-Os", "-g"]),
+    ("order=2;scheme=pini;tables=crv", [*ALIGNED, "-O0"]),
+    ("order=9;fewer-randoms=1;model=value", [*M4, "-O2"]),
+]
+LIBRARY = sorted(ROOT.glob("ciphers/*/*.c"))
+SAMPLE = [
+    "ciphers/ascon/ascon.c",
+    "ciphers/ascon-aead128/levelled.c",
+    "ciphers/xoodoo/xoodoo.c",
+    "scripts/maskbench/extra/present-table.c",
+    "ciphers/gimli/gimli.c",
+]
+
+
+@pytest.fixture
+def round_trip(run, build, tmp_path):
+    def round_trip(source, configuration):
+        """Gives the number of entries, all of which came back unchanged."""
+        settings, flags = CONFIGURATIONS[configuration % len(CONFIGURATIONS)]
+        folders = ["include", "scripts/maskbench", "scripts/maskfuzz"]
+        module = tmp_path / "module.ll"
+        run(
+            *["clang", f"-fplugin={build / 'libMaskPass.so'}", *flags, "-w"],
+            *[f"-I{ROOT / folder}" for folder in folders],
+            *["-S", "-emit-llvm", "-Xclang", "-disable-llvm-passes"],
+            *[source, "-o", module],
+        )
+        lines = run(
+            build / "unittests/Passes/round-trip", settings, module
+        ).splitlines()
+        assert [line for line in lines if not line.endswith(": unchanged")] == []
+        return len(lines)
+
+    return round_trip
+
+
+@pytest.mark.parametrize("index", range(len(SAMPLE)), ids=SAMPLE)
+def test_a_sample_of_the_library(round_trip, index):
+    assert round_trip(ROOT / SAMPLE[index], index)
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    "source", LIBRARY, ids=lambda path: os.path.relpath(path, ROOT)
+)
+def test_the_library(round_trip, source):
+    assert round_trip(source, 0)
+    assert round_trip(source, 1 + LIBRARY.index(source) % (len(CONFIGURATIONS) - 1))
+
+
+@pytest.mark.parametrize(
+    ("first", "count"),
+    [
+        (0, 6),
+        *(pytest.param(n, 50, marks=pytest.mark.long) for n in range(0, 1000, 50)),
+    ],
+)
+def test_random_programs(round_trip, tmp_path, first, count):
+    cases = [generate(seed, FEATURES, False) for seed in range(first, first + count)]
+    entries = 0
+    for index, batch in enumerate(batches(cases, 25)):
+        files = files_of(batch)
+        for name, text in files.items():
+            (tmp_path / name).write_text(text)
+        source = tmp_path / ("batch.c" if "batch.c" in files else "both.c")
+        entries += round_trip(source, first // 50 + index)
+    assert entries >= count

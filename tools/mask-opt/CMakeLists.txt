@@ -1,0 +1,1 @@
+maskpass_add_tool(mask-opt TextFile.cpp main.cpp DEPENDS MaskPassPasses)
