@@ -50,5 +50,5 @@ maskpass_add_library(Frontend
   Values/Spans.cpp
   Values/Tabulate.cpp
   Values/Workspace.cpp
-  DEPENDS MaskPassProgram)
+  DEPENDS MaskPassProgram MaskPassTarget)
 target_include_directories(MaskPassFrontend PRIVATE .)

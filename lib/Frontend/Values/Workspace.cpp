@@ -3,6 +3,8 @@
 
 #include "Workspace.h"
 
+#include "maskpass/Target/Costs.h"
+
 using namespace llvm;
 
 namespace maskpass {
@@ -70,9 +72,8 @@ std::pair<uint32_t, uint32_t> Workspace::bitsOf(ValueId V) {
 }
 
 Cost Workspace::costSince(size_t FirstValue) const {
-  // Up to four shares are written out; more become loops and calls.
-  const double N = P.shares();
-  const double Linear = N <= 4 ? 5 * N : 10, Product = N <= 4 ? 12 * N * N : 40;
+  const MaskingCosts Model(P.Options, P.Machine);
+  const double Linear = Model.linearBytes(), Product = Model.productBytes();
   Cost Total;
   auto Count = [&](double Operations, double CodeBytes) {
     Total.Operations += Operations;
@@ -88,11 +89,11 @@ Cost Workspace::costSince(size_t FirstValue) const {
         isAddressOperation(I.Code) || I.Code == Op::Touch)
       continue;
     if (I.Code == Op::Call || I.Code == Op::CallPlain)
-      Count(8, 32);
+      Count(8, Model.callBytes());
     else if (!Shared)
-      Count(0.25, 3);
+      Count(0.25, Model.expansion().PublicInstructionBytes);
     else if (Moves || I.Code == Op::Param)
-      Count(0.25, Linear / 4);
+      Count(0.25, Linear * Model.expansion().Shift);
     else if (F.isProduct(V) || I.Code == Op::Or || I.Code == Op::Select)
       Count(3, Product);
     else if (I.Code == Op::Lookup) // These are merged later, so unroll them.
