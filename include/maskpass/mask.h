@@ -104,7 +104,7 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 #define MASK_ASSERT_ __extension__ _Static_assert
 #endif
 #define MASK_MEMBER_(mark, type, member)                                       \
-  MASK_RECORD_(MASK_SITE_)                                                     \
+  MASK_RECORD_(mark #member " at " MASK_SITE_)                                 \
   _Pragma("clang diagnostic push")                                             \
   _Pragma("clang diagnostic ignored \"-Weverything\"")                         \
   MASK_ASSERT_(sizeof &((type *)0)->member != 0, mark #member)                 \

@@ -68,6 +68,23 @@ void Attempt::noteOrigin(std::string Name, std::string Declaration) {
     Origins.push_back(std::move(Origin));
 }
 
+void Attempt::warnOfOrigin(LocId Loc, unsigned Origin) {
+  if (!Origin)
+    return;
+  const auto &[Name, Declaration] = Origins[Origin - 1];
+  const std::string Fix =
+      StringRef(Declaration).split(", ").first.empty()
+          ? "put it in a named struct, and declare it there with "
+            "MASK_SECRET_POINTER or MASK_PUBLIC_MEMBER"
+          : "add 'MASK_SECRET_POINTER(" + Declaration +
+                ");' if that is secret, or 'MASK_PUBLIC_MEMBER(" + Declaration +
+                ");' if it is public";
+  warn(Loc, "what " + Name +
+                " points to is read unmasked, since MASK_SECRET does "
+                "not reach through a pointer; " +
+                Fix);
+}
+
 void Attempt::warn(LocId Loc, const Twine &Message) {
   std::string Text = Message.str();
   if (none_of(Out.Warnings, [&](const Note &N) { return N.Text == Text; }))

@@ -82,6 +82,8 @@ public:
   unsigned tableOf(Table T);
   /// Makes this undeclared pointer field the LastOrigin.
   void noteOrigin(std::string Name, std::string Declaration);
+  /// What such a field points to is read here, or may be. 0 is no field.
+  void warnOfOrigin(LocId Loc, unsigned Origin);
 
   ModuleFacts &Facts;
   const Entry &Source;

@@ -113,6 +113,8 @@ private:
   void visitVariable(VarDecl &V) {
     if (V.isTemplated())
       return;
+    if (!V.hasLocalStorage() && hasAnnotation(V, SecretMark))
+      Types->checkSecret(V);
     if (V.hasLocalStorage()
             ? V.getType()->isRecordType()
             : hasAnnotation(V, SecretMark) || hasAnnotation(V, SourceMark))

@@ -31,7 +31,8 @@ bool isNote(const Instruction &I) {
 bool areAlike(Type *A, Type *B) {
   if (A == B)
     return true;
-  if (A->getTypeID() != B->getTypeID() || !A->getNumContainedTypes() ||
+  if (A->getTypeID() != B->getTypeID() ||
+      (!A->getNumContainedTypes() && !A->isStructTy()) ||
       A->getNumContainedTypes() != B->getNumContainedTypes() ||
       (A->isArrayTy() &&
        A->getArrayNumElements() != B->getArrayNumElements()) ||

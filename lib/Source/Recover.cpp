@@ -156,11 +156,26 @@ void recoverTypes(Module &M, StringRef Plugin) {
   if (Sources.empty() || !HasSecrets)
     return;
 
+  std::set<std::string> Unexplained = fieldMarkSites(M);
+  size_t Left = Sources.size();
+  const bool HadTypes = any_of(
+      globalAnnotations(M), [](const Annotation &A) { return A.isTypeNote(); });
   auto Try = [&](const Words &Command) {
     const std::unique_ptr<Module> Twin =
         isInsideClang() ? parse(Command, M.getContext())
                         : parseOutside(Command, Plugin.str(), M.getContext());
-    return Twin && graft(*Twin, M);
+    if (!Twin || !graft(*Twin, M))
+      return false;
+    for (const std::string &Site : fieldMarkSites(*Twin))
+      Unexplained.erase(Site);
+    // A mark on a field need not show in the code, so the graft cannot miss it.
+    if (--Left == 0 && !HadTypes && !Unexplained.empty())
+      M.getContext().emitError(
+          "a mark on a field in " +
+          StringRef(*Unexplained.begin()).split(':').second +
+          " is gone when its source is read again; add -fplugin=libMaskPass.so "
+          "to the command that compiles that source");
+    return true;
   };
   Words Command = isInsideClang() ? commandOf(getpid()) : Words();
   const std::string Target = "--target=" + Triple(M.getTargetTriple()).str();

@@ -9,6 +9,7 @@
 #include "clang/AST/Attr.h"
 #include "clang/AST/DeclCXX.h"
 #include "clang/AST/RecordLayout.h"
+#include "clang/AST/TypeLoc.h"
 #include "clang/Basic/SourceManager.h"
 #include "llvm/ADT/StringExtras.h"
 #include "llvm/Support/FileSystem.h"
@@ -49,6 +50,17 @@ std::string nameOf(const RecordDecl &Record) {
     return Record.getKindName().str() + " " + Record.getQualifiedNameAsString();
   const TypedefNameDecl *Typedef = Record.getTypedefNameForAnonDecl();
   return Typedef ? Typedef->getQualifiedNameAsString() : "";
+}
+
+ArrayRef<ParmVarDecl *> writtenParameters(const TypeSourceInfo *Written) {
+  if (!Written)
+    return {};
+  if (const auto Function =
+          Written->getTypeLoc().getAsAdjusted<FunctionTypeLoc>())
+    return Function.getParams();
+  const auto *Alias = Written->getType()->getAs<TypedefType>();
+  return writtenParameters(Alias ? Alias->getDecl()->getTypeSourceInfo()
+                                 : nullptr);
 }
 
 /// The operand of the `sizeof &` in a member declaration.
@@ -96,6 +108,9 @@ std::string TypeWriter::spelling(QualType T, bool FollowPointers) {
     return Known->second;
 
   std::string Text = nameOf(*Record) + " " + Size;
+  // The instances of a template differ in nothing else.
+  if (isa<CXXRecordDecl>(Record) && Record->getIdentifier())
+    Text += T.getAsString();
   if (const PresumedLoc Site = Sources.getPresumedLoc(Record->getLocation());
       Site.isValid()) {
     SmallString<128> File;
@@ -141,7 +156,7 @@ Array TypeWriter::fieldsOf(const RecordDecl &Record) {
                  "MASK_PUBLIC has no effect on the bit-field '" +
                      Field->getName() +
                      "', which stays secret; make it an ordinary field",
-                 false);
+                 "remark");
     // Of a bit-field only this matters: that its first byte is data.
     Add(Field->getName(),
         Field->isBitField() ? QualType(Context.CharTy) : Field->getType(),
@@ -192,10 +207,10 @@ Object TypeWriter::siteOf(const Decl &D) const {
 }
 
 void TypeWriter::addProblem(const Decl &At, const Twine &Message,
-                            bool IsError) {
+                            StringRef Level) {
   Object Problem = siteOf(At);
   Problem["message"] = text(Message);
-  Problem["error"] = IsError;
+  Problem["level"] = Level.str();
   Problems.push_back(std::move(Problem));
 }
 
@@ -210,7 +225,7 @@ void TypeWriter::readMember(const StaticAssertDecl &Assertion) {
     addProblem(Assertion,
                Twine(Secret ? "MASK_SECRET_POINTER" : "MASK_PUBLIC_MEMBER") +
                    " cannot mark '" + Path + "', " + Why,
-               true);
+               "error");
   };
   const char *Outside = "which is no part of that struct; name the struct that "
                         "holds it";
@@ -255,6 +270,49 @@ void TypeWriter::readMember(const StaticAssertDecl &Assertion) {
   Members.push_back(std::move(Declared));
 }
 
+void TypeWriter::addDeclaration(const NamedDecl &D) {
+  Object Declared = siteOf(D);
+  Declared["name"] = text(D.getNameAsString());
+  Declarations.push_back(std::move(Declared));
+}
+
+void TypeWriter::checkSecret(const VarDecl &V) {
+  if (V.isLocalExternDecl())
+    addDeclaration(V);
+  if (!V.getType().isConstant(Context) || !V.hasInit())
+    return;
+  const bool IsScalar = V.getType()->isScalarType();
+  addProblem(V,
+             "secret global '" + V.getName() + "' is const, so Clang " +
+                 (IsScalar ? "puts" : "may put") +
+                 " its value into the code unmasked; remove 'const'",
+             IsScalar ? "error" : "warning");
+}
+
+/// A definition inherits marks only from the prototypes before it, and none
+/// from a typedef of its type.
+void TypeWriter::readPrototype(const FunctionDecl &F) {
+  auto IsSecretOutput = [](const ParmVarDecl *P) {
+    return hasAnnotation(*P, SecretMark) && P->getType()->isPointerType() &&
+           !P->getType()->getPointeeType().isConstQualified();
+  };
+  const FunctionDecl *Entry = F.getDefinition();
+  if (!Entry && &F == F.getMostRecentDecl() &&
+      (hasAnnotation(F, SecretMark) || any_of(F.parameters(), IsSecretOutput)))
+    addDeclaration(F);
+  if (!Entry || !hasAnnotation(*Entry->getMostRecentDecl(), EntryMark))
+    return;
+  for (const auto &[Written, Own] :
+       zip(writtenParameters(F.getTypeSourceInfo()), Entry->parameters()))
+    if (Written && hasAnnotation(*Written, SecretMark) &&
+        !hasAnnotation(*Own, SecretMark))
+      addProblem(*Written,
+                 "this MASK_SECRET does not reach the definition of '" +
+                     Entry->getNameAsString() + "'; put it on '" +
+                     Own->getName() + "' there too",
+                 "error");
+}
+
 void TypeWriter::readMarks(const DeclContext &Scope) {
   for (const Decl *D : Scope.decls()) {
     const auto *Variable = dyn_cast<VarDecl>(D);
@@ -262,15 +320,15 @@ void TypeWriter::readMarks(const DeclContext &Scope) {
       readMarks(*cast<DeclContext>(D));
     } else if (const auto *Assertion = dyn_cast<StaticAssertDecl>(D)) {
       readMember(*Assertion);
+    } else if (const auto *Function = dyn_cast<FunctionDecl>(D)) {
+      readPrototype(*Function);
     } else if (isa<TypedefNameDecl>(D) && hasAnnotation(*D, PublicMark)) {
       addProblem(*D,
                  "MASK_PUBLIC has no effect on a typedef; put it on each field",
-                 false);
+                 "remark");
     } else if (Variable && Variable->hasExternalFormalLinkage() &&
-               !Variable->hasDefinition() && hasAnnotation(*D, SecretMark)) {
-      Object Declared = siteOf(*D);
-      Declared["name"] = text(Variable->getName());
-      Declarations.push_back(std::move(Declared));
+               hasAnnotation(*D, SecretMark)) {
+      addDeclaration(*Variable);
     }
   }
 }

@@ -11,7 +11,10 @@
 #include "llvm/Support/JSON.h"
 
 namespace clang {
+class FunctionDecl;
+class NamedDecl;
 class StaticAssertDecl;
+class VarDecl;
 } // namespace clang
 
 namespace maskpass {
@@ -26,6 +29,9 @@ public:
   std::string keyOf(clang::QualType T);
   std::string keyOf(const clang::RecordDecl &Record);
 
+  /// Notes what may keep the mark on V from having an effect.
+  void checkSecret(const clang::VarDecl &V);
+
   /// Takes in the marks at file scope. Empty if there is nothing to say.
   std::string table();
 
@@ -37,8 +43,11 @@ private:
 
   void readMarks(const clang::DeclContext &Scope);
   void readMember(const clang::StaticAssertDecl &Assertion);
+  void addDeclaration(const clang::NamedDecl &D);
+  void readPrototype(const clang::FunctionDecl &F);
+  /// Level is "error", "warning" or "remark".
   void addProblem(const clang::Decl &At, const llvm::Twine &Message,
-                  bool IsError);
+                  llvm::StringRef Level);
   llvm::json::Object siteOf(const clang::Decl &D) const;
 
   clang::ASTContext &Context;

@@ -71,8 +71,36 @@ MASKED MASK_SECRET uint32_t both_casts(MASK_SECRET void *v, int counts) {
   return counts ? ((struct counter *)v)->count : ((struct key *)v)->first;
 }
 
+MASKED MASK_SECRET uint32_t struct_or_key(MASK_SECRET void *v, int counts) {
+  const struct counter *c = v;
+  // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: this reads plain bytes of 'v' where other code of the entry has a public field
+  return counts ? c->count : *(uint32_t *)v;
+}
+
+MASKED void key_then_struct(MASK_SECRET uint8_t *bytes) {
+  struct key k;
+  // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: this reads plain bytes of 'bytes' where
+  __builtin_memcpy(&k, bytes, sizeof k);
+  ((struct counter *)bytes)->nonce[0] = k.first;
+}
+
 // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: 'key' is a MASK_SECRET_POINTER, but lies in 'k', which is not marked
 MASKED void unmarked(MASK_SECRET uint32_t *out, const struct keyed *k) { *out &= *k->key; }
+
+struct keyed plain;
+// CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: 'key' is a MASK_SECRET_POINTER, but lies in 'plain', which is not marked
+MASKED void unmarked_global(MASK_SECRET uint32_t *out) { *out &= *plain.key; }
+
+// CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: 'key' is a MASK_SECRET_POINTER, but this value of it comes from memory which is not marked
+MASKED void unmarked_value(MASK_SECRET uint32_t *out, struct keyed k) { *out &= *k.key; }
+
+void fill(struct keyed *);
+MASKED void filled(MASK_SECRET uint32_t *out) {
+  struct keyed k;
+  fill(&k);
+  // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: 'key' is a MASK_SECRET_POINTER, but this value of it
+  *out &= *k.key;
+}
 
 // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: 'k->key' is a MASK_SECRET_POINTER, so it can only be null or point into
 MASKED void to_public(MASK_SECRET struct keyed *k, uint32_t *plain) { k->key = plain; }

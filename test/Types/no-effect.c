@@ -41,3 +41,24 @@ MASK_PUBLIC_MEMBER(struct pointers, more[2]);
 // CHECK-DAG: 'key' has both MASK_PUBLIC_MEMBER and MASK_SECRET_POINTER
 MASK_SECRET_POINTER(struct linked, key);
 MASK_PUBLIC_MEMBER(struct linked, key);
+
+// Clang would fold the first, and not pass the other marks on.
+// CHECK-DAG: no-effect.c:[[@LINE+1]]: secret global 'folded' is const, so Clang puts its value into the code
+MASK_SECRET static const uint32_t folded = 0x12345678;
+// CHECK-DAG: warning: {{.*}}no-effect.c:[[@LINE+1]]: secret global 'parts' is const, so Clang may put
+MASK_SECRET static const struct linked parts = {1};
+MASKED void by_constant(MASK_SECRET uint32_t *o) { *o &= folded ^ parts.word; }
+
+// CHECK-DAG: no-effect.c:[[@LINE+1]]: this MASK_SECRET does not reach the definition of 'by_typedef'
+typedef void cipher(MASK_SECRET const uint32_t *k, MASK_SECRET uint32_t *o);
+cipher by_typedef;
+MASKED void by_typedef(const uint32_t *k, MASK_SECRET uint32_t *o) { *o ^= k[0] & k[1]; }
+MASKED void too_late(const uint32_t *k, MASK_SECRET uint32_t *o) { *o ^= k[0] & k[1]; }
+// CHECK-DAG: no-effect.c:[[@LINE+1]]: this MASK_SECRET does not reach the definition of 'too_late'
+void too_late(MASK_SECRET const uint32_t *k, MASK_SECRET uint32_t *o);
+
+MASKED void inner_extern(MASK_SECRET uint32_t *o) {
+  // CHECK-DAG: no-effect.c:[[@LINE+1]]: MASK_SECRET on this declaration of 'inner' cannot mask it
+  extern MASK_SECRET uint32_t inner;
+  *o &= inner;
+}

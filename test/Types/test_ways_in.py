@@ -211,3 +211,24 @@ def test_member_declared_in_another_file(project):
     signatures = project.signatures("all.o")
     assert signatures["same"][0]["public"] == [[0, 4]]
     assert "public" not in signatures["other"][0]
+
+
+@pytest.mark.parametrize("without", ["MASK_PUBLIC_MEMBER(struct c, b);", ""])
+def test_marks_that_depend_on_a_missing_macro(project, without):
+    """The code is the same either way, so only the marks can tell."""
+    (project.folder / "wipe.c").write_text(
+        "#include <maskpass/mask.h>\nstruct c { uint32_t key, a, b; };\n"
+        "#ifdef WORDS\n#define MARK MASK_PUBLIC_MEMBER(struct c, a);\n"
+        f"#else\n#define MARK {without}\n#endif\nMARK\n"
+        "MASKED void mix(MASK_SECRET struct c *c) { c->key &= c->b; }\n"
+    )
+    link(project)
+    mask_ir(project)
+    assert FLAG in mask_ir(project, "-UWORDS", fails=True)
+
+
+def test_empty_struct(project):
+    entry = "MASKED void tagged(struct tag t, MASK_SECRET uint32_t *x) { *x ^= 1; }\n"
+    (project.folder / "wipe.c").write_text(WIPE + "struct tag {};\n" + entry)
+    project.clang(*project.includes, project.mask, "-c", "wipe.c")
+    assert project.is_typed()

@@ -61,4 +61,25 @@ MASKED void of_global(void) { global.chain ^= *global.subkey; }
 
 // CHECK: undeclared-pointers.c:[[@LINE+1]]:{{.*}} warning: what a pointer in 'v' points to is read unmasked
 MASKED void untyped(MASK_SECRET void *v) { ((uint32_t *)v)[2] ^= **(const uint32_t **)v; }
+
+struct list {
+  uint32_t word;
+  const uint32_t *iv, *key, *more[];
+};
+MASK_PUBLIC_MEMBER(struct list, iv);
+// CHECK: undeclared-pointers.c:[[@LINE+1]]:{{.*}} warning: what 'l->more[]' points to is read unmasked
+MASKED void flexible(MASK_SECRET struct list *l, unsigned n) { l->word ^= *l->more[n]; }
+
+// CHECK: undeclared-pointers.c:[[@LINE+1]]:{{.*}} warning: what 'l->key' points to is read unmasked
+MASKED void chosen(MASK_SECRET struct list *l, int n) { l->word ^= **(n ? &l->iv : &l->key); }
+
+// CHECK: undeclared-pointers.c:[[@LINE+1]]:{{.*}} warning: what 'k->subkey' points to is read unmasked
+MASKED void parked(MASK_SECRET struct keyed *k, const uint32_t **out) { *out = k->subkey, k->chain ^= **out; }
+
+void run(const uint32_t **job);
+MASKED void in_a_job(MASK_SECRET struct keyed *k) {
+  const uint32_t *job[2] = {k->subkey};
+  // CHECK: undeclared-pointers.c:[[@LINE+1]]:{{.*}} warning: what 'k->subkey' points to is read unmasked
+  run(job);
+}
 #endif

@@ -36,6 +36,12 @@ MASKED void in_storage(MASK_SECRET struct storage *s) { advance((struct counter 
 MASKED void in_union(MASK_SECRET struct either *e) { advance(&e->as.counter); }
 MASKED void in_tail(MASK_SECRET struct table *t, unsigned i) { advance(&t->rows[i]); }
 MASKED void in_global(void) { global.as.counter.key[global.as.counter.count++ % 3] ^= 6; }
+MASKED void in_copy(MASK_SECRET void *v) {
+  struct counter copy, *c = v;
+  __builtin_memcpy(&copy, v, sizeof *c);
+  advance(&copy);
+  *c = copy;
+}
 // The other member of the union has no public word.
 MASKED void as_key(MASK_SECRET struct either *e) { e->as.key[0] ^= 6; }
 // Nor do bytes that are copied to or from such a struct.
@@ -51,7 +57,7 @@ MASKED void whole(MASK_SECRET struct derived *d) { wipe(&d->base, sizeof *d); }
 void MASK_ENTRY(in_void)(void *, size_t), MASK_ENTRY(in_bytes)(void *, size_t, unsigned);
 void MASK_ENTRY(in_storage)(void *, size_t), MASK_ENTRY(in_union)(void *, size_t), MASK_ENTRY(in_global)(void);
 void MASK_ENTRY(in_tail)(void *, size_t, unsigned), MASK_ENTRY(as_key)(void *, size_t);
-void MASK_ENTRY(as_bytes)(void *, size_t), MASK_ENTRY(whole)(void *, size_t);
+void MASK_ENTRY(as_bytes)(void *, size_t), MASK_ENTRY(in_copy)(void *, size_t), MASK_ENTRY(whole)(void *, size_t);
 extern uint32_t MASK_ENTRY(global)[MASK_SHARES][4];
 
 static uint32_t w[MASK_SHARES][12];
@@ -66,6 +72,7 @@ int main(void) {
   CHECK((MASK_ENTRY(in_void)(w, sizeof w[0]), has_advanced(0)));
   CHECK((MASK_ENTRY(in_bytes)(w, sizeof w[0], 2), has_advanced(8)));
   CHECK((MASK_ENTRY(in_storage)(w, sizeof w[0]), has_advanced(0)));
+  CHECK((MASK_ENTRY(in_copy)(w, sizeof w[0]), has_advanced(0)));
   CHECK((MASK_ENTRY(in_union)(w, sizeof w[0]), has_advanced(0)));
   CHECK((MASK_ENTRY(in_tail)(w, sizeof w[0], 1), has_advanced(5)));
   MASK_ENTRY(in_global)();

@@ -92,7 +92,7 @@ Datum Addressing::elementAddress(const GetElementPtrInst &I) {
   // From a field back to the struct around it, as container_of goes.
   if (const Enclosure::Place At = W.F.constant(P.Offset)) {
     if (*At < P.Within.Sure.Begin || *At > P.Within.Sure.End)
-      P.Within = {};
+      P.Within.leave();
     P.Within.see(At, 0);
   }
   return Pointers.intern(std::move(P));
@@ -140,18 +140,16 @@ Datum Addressing::load(PointerId From, unsigned Bytes, Manner How) {
 }
 
 Datum Addressing::load(const LoadInst &I) {
-  const PointerId From = Stack.pointerOf(I.getPointerOperand());
+  PointerId From = Stack.pointerOf(I.getPointerOperand());
   Type *T = I.getType();
   if (T->isPointerTy())
-    Mem.Typed.expectPointer(Pointers[From]);
+    From = Mem.Typed.toPointerField(From);
   Datum Value =
       load(From, bytesOf(T), {unsigned(I.getAlign().value()), I.isVolatile()});
   if (Try.stopped())
     return Value;
   if (T->isPointerTy())
-    return Value[0].Ptr ? Value
-                        : Pointers.intern(Mem.Typed.withOrigin(
-                              Pointers[Pointers.pointerIn(Value)], Value[0].V));
+    return Mem.Typed.loadedPointer(Pointers[From], Value);
   if (T->isIntegerTy() && T->getIntegerBitWidth() % 8)
     Value.back().V = B.mask(Value.back().V, widthsOf(T).back());
   return Value;

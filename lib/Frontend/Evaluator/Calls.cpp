@@ -75,6 +75,24 @@ std::optional<Datum> Calls::callFunction(const CallInst &I,
   return callInline(I, Callee, Args);
 }
 
+/// A mark on a helper's result makes nothing secret. That matters if the result
+/// is fetched from outside, as from a key register.
+void Calls::checkMarkedResult(const llvm::Function &Callee, const Datum &Result,
+                              size_t FirstValue) {
+  const Marks &Found = Try.Facts.Found;
+  auto IsFetch = [&](const Inst &I) {
+    return I.Code == Op::CallPlain || (I.Code == Op::Load && !I.Mem.Constant &&
+                                       !Objects[I.Mem.Region].isTracked());
+  };
+  if (Found.SecretResults.contains(&Callee) && &Callee != Try.Source.Source &&
+      !Result.empty() && !W.F.constant(Result[0].V) &&
+      none_of(Result, [&](Word Part) { return B.isSecret(Part.V); }) &&
+      any_of(drop_begin(W.F.Values, FirstValue), IsFetch))
+    Try.warn(B.Loc, "the result of " + quoted(Callee.getName()) +
+                        " is marked but comes from public memory, so it is not "
+                        "masked; share it outside, and pass it to the entry");
+}
+
 std::optional<Datum> Calls::callInline(const CallInst &I,
                                        llvm::Function &Callee,
                                        ArrayRef<Datum> Given) {
@@ -102,6 +120,8 @@ std::optional<Datum> Calls::callInline(const CallInst &I,
   std::optional<Datum> Result = Flow.runFunction(Callee, Args, &I);
   for (ObjectId Copy : Copies)
     Cache.release(Copy);
+  if (Result && !Try.stopped())
+    checkMarkedResult(Callee, *Result, Record.FirstValue);
   Record.CodeBytes = W.costSince(Record.FirstValue).CodeBytes;
   Record.Work += Totals.Repeated + Record.CodeBytes;
   if (Record.CodeBytes > 0)

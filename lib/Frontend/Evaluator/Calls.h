@@ -29,6 +29,8 @@ private:
   std::optional<Datum> callInline(const llvm::CallInst &I,
                                   llvm::Function &Callee,
                                   llvm::ArrayRef<Datum> Given);
+  void checkMarkedResult(const llvm::Function &Callee, const Datum &Result,
+                         size_t FirstValue);
 
   Forks &Branches;
   PlainCalls &Plain;

@@ -258,6 +258,19 @@ std::optional<Limbs> Operations::integerIntrinsic(const IntrinsicInst &I) {
     const Limbs Sign = Int.shift(Op::AShr, Arg(0), B.constant(Bits - 1));
     return Int.subtract(Int.bitwise(Op::Xor, Arg(0), Sign), Sign);
   }
+  case Intrinsic::umul_with_overflow: {
+    if (Bits % 32)
+      return std::nullopt;
+    Integers Twice(B, 2 * Bits);
+    Limbs Pair = Twice.multiply(Twice.convert(Arg(0), Bits, false),
+                                Twice.convert(Arg(1), Bits, false));
+    const Limbs High(drop_begin(Pair, Bits / 32));
+    Pair.resize(Bits / 32);
+    Pair.push_back(
+        Int.compare(CmpInst::ICMP_NE, High, Int.constant(APInt(Bits, 0))));
+    Pair.resize(widthsOf(I.getType()).size(), W.Zero);
+    return Pair;
+  }
   case Intrinsic::uadd_with_overflow:
   case Intrinsic::usub_with_overflow: {
     if (Bits % 32)

@@ -24,8 +24,7 @@ Datum PlainCalls::runPlain(const Instruction &I, const Twine &Refusal) {
     for (Word Part : Value) {
       if (B.isSecret(Part.V))
         W.failOn(Part.V, Refusal);
-      if (Part.Ptr)
-        Mem.Typed.noteRead(Pointers[Part.Ptr]);
+      Try.warnOfOrigin(B.Loc, Pointers.originOf(Part));
       if (Part.Ptr || isa<CallInst>(I))
         Cache.escape(Part, "reaches unmasked code: " + Refusal);
     }

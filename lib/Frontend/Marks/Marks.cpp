@@ -148,9 +148,18 @@ void checkEffects(Module &M, Marks &Found, bool NamesPublicField) {
     CheckTyped(nullptr, Mark.Site, Name, Mark.Declared);
     checkCovers(Found, nullptr, Mark.Site, Name, Mark.Declared);
   }
+  const DenseSet<Function *> Reached = reachedFromEntries(M);
   for (const auto &[Name, Site] : Found.Types->SecretDeclarations)
-    if (GlobalVariable *G = M.getNamedGlobal(Name);
-        G && !Found.Globals.count(G))
+    if (Function *F = M.getFunction(Name);
+        Reached.contains(F) && F->isDeclaration())
+      Found.Problems.push_back(
+          {nullptr, Site,
+           "MASK_SECRET on this declaration of '" + Name +
+               "' cannot mask what it gives, since its code is unmasked; "
+               "share that outside, and pass it to the entry",
+           false});
+    else if (GlobalVariable *G = M.getNamedGlobal(Name);
+             G && !Found.Globals.count(G))
       Found.Problems.push_back({nullptr, Site,
                                 "MASK_SECRET on this declaration of '" + Name +
                                     "' cannot mask it; put the mark on its "
@@ -163,7 +172,7 @@ void checkEffects(Module &M, Marks &Found, bool NamesPublicField) {
 Marks readMarks(Module &M, StringRef Overrides) {
   Marks Found;
   Found.Types = std::make_shared<SourceTypes>(M, Found.Problems);
-  DenseSet<const Value *> SecretResults;
+
   for (const Annotation &A : globalAnnotations(M)) {
     auto *F = dyn_cast<Function>(A.subject());
     auto *G = dyn_cast<GlobalVariable>(A.subject());
@@ -172,7 +181,7 @@ Marks readMarks(Module &M, StringRef Overrides) {
     } else if (A.text() == SecretMark && G) {
       addGlobal(Found, *G, A, Overrides);
     } else if (A.text() == SecretMark && F && !F->isDeclaration()) {
-      SecretResults.insert(F);
+      Found.SecretResults.insert(F);
       Found.MarkedHelpers.insert({F, A.site()});
     } else if (A.text() == EntryMark) {
       Found.Problems.push_back({nullptr, A.site(),
@@ -191,7 +200,7 @@ Marks readMarks(Module &M, StringRef Overrides) {
   readDeclarations(M, Found);
   for (Entry &E : Found.Entries) {
     Found.MarkedHelpers.erase(E.Source);
-    readParameters(E, SecretResults.contains(E.Source), Found);
+    readParameters(E, Found.SecretResults.contains(E.Source), Found);
   }
   checkEffects(M, Found, NamesPublicField);
   return Found;

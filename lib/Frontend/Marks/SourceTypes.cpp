@@ -172,8 +172,8 @@ bool SourceTypes::readTable(const json::Object &Table,
     if (const json::Object *Problem = Each.getAsObject())
       Problems.push_back({nullptr, siteOf(*Problem),
                           textAt(*Problem, "message"),
-                          Problem->getBoolean("error") != false,
-                          Problem->getBoolean("error") == false});
+                          textAt(*Problem, "level") == "error",
+                          textAt(*Problem, "level") == "remark"});
   return true;
 }
 

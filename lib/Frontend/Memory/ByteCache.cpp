@@ -265,6 +265,8 @@ void ByteCache::escape(const Pointer &P, const Twine &To) {
       return W.fail("masked code cannot align a local to " +
                     Twine(Objects[Id].Align) +
                     " bytes for unmasked code; make it static");
+    for (const Cell &Byte : C.Bytes)
+      W.Try.warnOfOrigin(B.Loc, Pointers.originOf(Byte.Holder));
     flush(Id);
     change(Id).Escaped = true;
     Objects.alias(Id, Elsewhere);

@@ -38,6 +38,8 @@ struct Enclosure {
   uint32_t FieldBytes = 0;
   /// Field holds for this address only, and not after arithmetic.
   bool IsLoose = false;
+  /// The code came here through a struct, and so knows of its public bytes.
+  bool IsInStruct = false;
 
   /// A struct of this size lies here. Drops what is too small to hold it.
   void see(Place At, uint64_t Bytes) {
@@ -69,6 +71,12 @@ struct Enclosure {
     IsLoose &= Bytes > FieldBytes;
   }
 
+  /// Steps out of the field, to the struct around it.
+  void leave() {
+    Sure = Likely = Anywhere;
+    name(AnyField, 0, false);
+  }
+
   void trustLikely() {
     Sure = {std::max(Sure.Begin, Likely.Begin), std::min(Sure.End, Likely.End)};
     Likely = Anywhere;
@@ -86,9 +94,9 @@ struct Enclosure {
     IsLoose = Kind != AnyField && Loose;
   }
 
-  std::array<uint64_t, 7> key() const {
+  std::array<uint64_t, 8> key() const {
     return {Sure.Begin, Sure.End,   Likely.Begin, Likely.End,
-            Field,      FieldBytes, IsLoose};
+            Field,      FieldBytes, IsLoose,      IsInStruct};
   }
   bool operator==(const Enclosure &O) const { return key() == O.key(); }
 };

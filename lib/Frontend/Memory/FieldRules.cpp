@@ -64,6 +64,14 @@ void FieldRules::checkRead(const Pointer &P, unsigned Bytes) {
                      " lies over a public field or a pointer of another "
                      "struct; give each struct its own memory, or an "
                      "entry of its own");
+    else if (Kinds.hasPublic() && !P.Within.IsInStruct &&
+             (!O.Declared || !O.Declared->innermost().isRecord() ||
+              Try.Facts.Shapes.of(O.Declared->innermost()).IsPlain))
+      W.failFrom(O.Mark,
+                 "this reads plain bytes of " + quoted(O.Name) +
+                     " where other code of the entry has a public field or a "
+                     "pointer; read them through that struct, or give each its "
+                     "own memory");
     else if (Kinds.has(ByteKind::SecretPointer))
       W.failFrom(O.Mark, "this may read a part of a MASK_SECRET_POINTER in " +
                              quoted(O.Name) + ByName);

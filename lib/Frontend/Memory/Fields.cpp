@@ -54,7 +54,7 @@ void Fields::refuseUnmarked(const Pointer &P, const Layout &L, uint64_t Begin,
   if (Field == L.Links.end())
     return;
   for (ObjectId Id : P.Targets)
-    if (const Object &O = Objects[Id]; O.What == Object::Public)
+    if (const Object &O = Objects[Id]; !O.isTracked())
       W.fail(
           "'" + Field->second.Path +
           "' is a MASK_SECRET_POINTER, but lies in " +
@@ -108,6 +108,9 @@ Pointer Fields::annotated(Pointer P, const Annotation &A) {
     return P;
   const SourceType &T = *Note.Type;
   Layouts &All = Try.Facts.Shapes;
+  if (Note.Kind != FieldNote)
+    P.Within.IsInStruct =
+        !All.of(T).IsPlain || (Note.Kind == SizeNote && P.Within.IsInStruct);
   if (Note.Kind == SizeNote) {
     for (ObjectId Id : untypedAt(P))
       if (Objects[Id].Declared->What == SourceType::Void)
@@ -133,6 +136,14 @@ Pointer Fields::annotated(Pointer P, const Annotation &A) {
     P.Within.see(At, T.Size);
   if (!F.Type->isRecord())
     refuseUnmarked(P, L, F.Offset, F.Type->Size);
+  const bool InTail = !F.Type->Size && L.Tail;
+  const auto &Links = (InTail ? *L.Tail : L).Links;
+  const auto Own = Links.find(InTail ? 0 : F.Offset);
+  P.NamedField =
+      Own != Links.end() && F.Type->innermost().What == SourceType::Pointer
+          ? &Own->second
+          : nullptr;
+  P.Within.IsInStruct = true;
   place(P, F.Offset, T, L);
   nameField(P, T, F, L);
   return P;
@@ -142,6 +153,15 @@ void Fields::refuseUntyped(ObjectId Id, const Twine &Need) {
   const Object &O = Objects[Id];
   W.failFrom(O.Mark, "cannot tell " + Need + " " + quoted(O.Name) + ", " +
                          WithoutTypes);
+}
+
+PointerId Fields::toPointerField(PointerId Id) {
+  Pointer P = Pointers[Id];
+  expectPointer(P);
+  if (P.Within.IsInStruct || !hasLinks(P))
+    return Id;
+  P.Within.IsInStruct = true;
+  return Pointers.intern(std::move(P))[0].Ptr;
 }
 
 void Fields::expectPointer(const Pointer &P) {
@@ -234,6 +254,11 @@ void Fields::describe(ObjectId Id, Parameter &Described,
                       SmallVectorImpl<ObjectId> &Targets,
                       unsigned FirstTarget) {
   const Object &O = Objects[Id];
+  for (const auto &[Secret, Target] : Bound)
+    if (Secret == Id) {
+      Described.Read |= Objects[Target].Read;
+      Described.Written |= Objects[Target].Written;
+    }
   uint64_t End = O.Map->knownEnd();
   if (const uint32_t Period = O.Map->endlessPeriod()) {
     End += alignTo(std::max<uint64_t>(Described.Bytes, End) - End, Period) +

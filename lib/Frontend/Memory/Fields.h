@@ -5,6 +5,8 @@
 
 #include "Memory/Accessor.h"
 
+#include "llvm/ADT/SetVector.h"
+
 namespace maskpass {
 
 /// Applies the source's types to the memory of one function (Fields.cpp), and
@@ -18,6 +20,8 @@ public:
   Pointer annotated(Pointer P, const Annotation &A);
   /// Before a pointer is loaded from, or stored at, P.
   void expectPointer(const Pointer &P);
+  /// The same, for a load, which goes through the result.
+  PointerId toPointerField(PointerId Id);
   /// Before Bytes are copied from From, or filled if that is null.
   void checkWhole(const Pointer &To, const Pointer *From, uint32_t Bytes,
                   unsigned Align);
@@ -33,8 +37,8 @@ public:
   void addTargets();
   /// The pointer that a loaded number is, with the field that it came from.
   Pointer withOrigin(Pointer P, ValueId Loaded);
-  /// Warns if P came out of a secret by a field that says nothing of it.
-  void noteRead(const Pointer &P);
+  /// The pointer that a load from P gave as Value.
+  Datum loadedPointer(const Pointer &P, const Datum &Value);
 
   /// Adds the fields of a Secret to its parameter, and any targets to Targets.
   void describe(ObjectId Id, Parameter &Described,
@@ -58,6 +62,7 @@ private:
 
   const Link *linkAt(const Pointer &P);
   bool hasLinks(const Pointer &P) const;
+  void noteOrigins(const Pointer &P, const Datum &Value, unsigned Bytes);
   Datum loadSecretPointer(const Pointer &P, const Link &Field, Manner How);
   void storeSecretPointer(const Pointer &P, const Link &Field,
                           llvm::ArrayRef<Word> Value, Manner How);
@@ -65,6 +70,8 @@ private:
   Footprints &Places;
   Accessor &Accesses;
   llvm::DenseMap<const MemberMark *, ObjectId> TargetOf;
+  /// A secret, and a target that the entry has pointed at it.
+  llvm::SmallSetVector<std::pair<ObjectId, ObjectId>, 2> Bound;
 };
 
 } // namespace maskpass

@@ -21,9 +21,11 @@ std::optional<std::pair<ObjectId, uint32_t>> Footprints::exact(const Pointer &P,
   const ObjectId Id = P.Targets[0];
   const Object &O = Objects[Id];
   const uint32_t Size = O.Size == Object::Unbounded ? LargestCached : O.Size;
-  if (!O.isTracked() || O.IsFloating || uint64_t(*Offset) + Bytes > Size ||
+  if (!O.isTracked() || O.IsFloating ||
+      uint64_t(*Offset) + Bytes > std::min(Size, O.CachedEnd) ||
       Cache.contents(Id).Escaped)
     return std::nullopt;
+
   return std::pair(Id, *Offset);
 }
 

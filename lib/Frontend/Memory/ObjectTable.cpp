@@ -18,6 +18,8 @@ ObjectId ObjectTable::add(Object O) {
                  .try_emplace(O.Key, O.Declared, O.Dereferenceable,
                               O.Size != Object::Unbounded, W.Try.Facts.Shapes)
                  .first->second;
+    if (O.Map->endlessPeriod())
+      O.CachedEnd = O.Map->knownEnd();
     if (O.Declared && O.Declared->isRecord())
       O.Type = O.Declared;
     if (O.Declared && W.Try.Facts.Shapes.of(O.Declared->innermost()).IsTooLarge)

@@ -18,6 +18,7 @@ class GlobalValue;
 namespace maskpass {
 
 class FieldMap;
+struct Link;
 struct SourceType;
 
 using ObjectId = uint32_t;
@@ -70,6 +71,8 @@ struct Object {
   /// Null if the types of its file could not be had.
   const SourceType *Declared = nullptr;
   FieldMap *Map = nullptr;
+  /// Public fields repeat from here on, which the cache cannot follow.
+  uint32_t CachedEnd = Unbounded;
   /// The struct that it starts with. Also of a Local.
   const SourceType *Type = nullptr;
   /// The size of the first struct that the code took it for.
@@ -107,6 +110,8 @@ struct Pointer {
   Enclosure Within;
   /// Nonzero if it was loaded from an undeclared pointer field of a secret.
   unsigned Origin = 0;
+  /// The pointer field whose address the code has named with it.
+  const Link *NamedField = nullptr;
   llvm::SmallVector<Term, 0> Indices;
 };
 

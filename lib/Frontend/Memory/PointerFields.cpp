@@ -16,6 +16,13 @@ using namespace llvm;
 
 namespace maskpass {
 
+/// Later starts meet nothing new.
+static int64_t lastToTry(const Span &Starts, const FieldMap &Map) {
+  return std::min<int64_t>(Starts.Max,
+                           std::max<int64_t>(Starts.first(), Map.knownEnd()) +
+                               Starts.Step * Map.endlessPeriod());
+}
+
 void Fields::addTargets() {
   for (const MemberMark &Member : Try.Facts.Found.Types->Members) {
     if (!Member.IsSecretPointer)
@@ -55,10 +62,7 @@ const Link *Fields::linkAt(const Pointer &P) {
     if (O.What != Object::Secret)
       return nullptr;
     const Span Starts = Places.offsetsOf(P, Id, Bytes).within(0, Span::Limit);
-    const int64_t Last = std::min<int64_t>(
-        Starts.Max, std::max<int64_t>(Starts.first(), O.Map->knownEnd()) +
-                        Starts.Step * O.Map->endlessPeriod());
-    for (int64_t At = Starts.first(); At <= Last;
+    for (int64_t At = Starts.first(); At <= lastToTry(Starts, *O.Map);
          At += std::max<int64_t>(Starts.Step, 1)) {
       const Link *Field = O.Map->linkAt(At);
       if (!Field || !Field->ToSecret ||
@@ -98,6 +102,8 @@ void Fields::storeSecretPointer(const Pointer &P, const Link &Field,
                   " is a MASK_SECRET_POINTER, so it can only be null or point "
                   "into a MASK_SECRET parameter or global, or into what such "
                   "a pointer leads to");
+  for (ObjectId Id : Target.Targets)
+    Bound.insert({Id, TargetOf.lookup(Field.ToSecret)});
   // The caller may pass a null pointer with any stride.
   ValueId Bits = W.Zero;
   for (Word Part : Pointers.intern(Target))
@@ -129,7 +135,7 @@ static void walk(unsigned Bytes, unsigned PointerBytes,
 
 Datum Fields::load(PointerId From, unsigned Bytes, Manner How) {
   const Pointer P = Pointers[From];
-  noteRead(P);
+  Try.warnOfOrigin(B.Loc, P.Origin);
   if (!hasLinks(P))
     return Accesses.load(From, Bytes, How);
   auto Moved = [&](unsigned By) { return Pointers.moved(P, B.constant(By)); };
@@ -144,25 +150,42 @@ Datum Fields::load(PointerId From, unsigned Bytes, Manner How) {
       [&](unsigned At, const Link &Field) {
         append_range(Value, loadSecretPointer(Moved(At), Field, How));
       });
+  noteOrigins(P, Value, Bytes);
+  return Value;
+}
 
+/// Notes the words of Value that may come from undeclared pointer fields.
+void Fields::noteOrigins(const Pointer &P, const Datum &Value, unsigned Bytes) {
   for (ObjectId Id : secretsOf(P)) {
     const FieldMap &Map = *Objects[Id].Map;
     const Span Starts = Places.offsetsOf(P, Id, Bytes).within(0, Span::Limit);
-    for (unsigned At = 0; At < Bytes && Starts.first() <= Starts.Max; ++At) {
-      const Link *Field = Map.linkAt(Starts.first() + At);
-      if (!Field || Field->ToPublic || Field->ToSecret || Value[At / 4].Ptr ||
-          (Starts.Step && P.Within.Field == Enclosure::SecretField))
-        continue;
-      Try.noteOrigin(nameOf(Id, *Field), Field->Declaration);
-      W.Origins[Value[At / 4].V] = Try.LastOrigin;
-    }
+    if (Starts.Step && P.Within.Field == Enclosure::SecretField)
+      continue;
+    for (int64_t Start = Starts.first(); Start <= lastToTry(Starts, Map);
+         Start += std::max<int64_t>(Starts.Step, 1))
+      for (unsigned At = 0; At < Bytes; ++At)
+        if (const Link *Field = Map.linkAt(Start + At);
+            Field && !Field->ToPublic && !Field->ToSecret &&
+            !Value[At / 4].Ptr && !W.Origins.count(Value[At / 4].V)) {
+          // A flexible array has no bounds to rule its neighbours out.
+          if (P.NamedField && StringRef(P.NamedField->Path).ends_with("[]") &&
+              !P.NamedField->ToPublic)
+            Field = P.NamedField;
+          Try.noteOrigin(nameOf(Id, *Field), Field->Declaration);
+          W.Origins[Value[At / 4].V] = Try.LastOrigin;
+        }
   }
-  return Value;
 }
 
 void Fields::store(PointerId To, const Datum &Value, unsigned Bytes,
                    Manner How) {
   const Pointer P = Pointers[To];
+  // What is later read through the copy could not be traced back.
+  if (any_of(P.Targets, [&](ObjectId Id) {
+        return !Objects[Id].isTracked() || Cache.contents(Id).Escaped;
+      }))
+    for (Word Part : Value)
+      Try.warnOfOrigin(B.Loc, Pointers.originOf(Part));
   if (!hasLinks(P))
     return Accesses.store(To, Value, Bytes, How);
   const unsigned PointerBytes = DL.getPointerSize();
@@ -180,33 +203,28 @@ void Fields::store(PointerId To, const Datum &Value, unsigned Bytes,
       });
 }
 
+Datum Fields::loadedPointer(const Pointer &P, const Datum &Value) {
+  const Pointer Loaded = Pointers[Pointers.pointerIn(Value)];
+  if (P.NamedField && P.NamedField->ToSecret &&
+      any_of(Loaded.Targets,
+             [&](ObjectId Id) { return Objects[Id].What == Object::Public; }))
+    W.fail("'" + P.NamedField->Path +
+           "' is a MASK_SECRET_POINTER, but this value of it comes from memory "
+           "which is not marked; add MASK_SECRET to the parameter or global");
+  return Value[0].Ptr ? Value : Pointers.intern(withOrigin(Loaded, Value[0].V));
+}
+
 Pointer Fields::withOrigin(Pointer P, ValueId Loaded) {
   const ValueId Source = B.splitOffset(Loaded).first;
   const Inst &I = W.F[Source];
   if (const auto Known = W.Origins.find(Source); Known != W.Origins.end())
     P.Origin = Known->second;
   // It came through a local, byte by byte or across a loop: it may be any.
-  else if (!I.isLeaf() &&
-           !(I.Code == Op::Load && Objects[I.Mem.Region].What != Object::Local))
+  else if (!I.isLeaf() && !(I.Code == Op::Load &&
+                            !is_contained({Object::Local, Object::Borrowed},
+                                          Objects[I.Mem.Region].What)))
     P.Origin = Try.LastOrigin;
   return P;
-}
-
-void Fields::noteRead(const Pointer &P) {
-  if (!P.Origin)
-    return;
-  const auto &[Name, Declaration] = Try.Origins[P.Origin - 1];
-  const std::string Fix =
-      StringRef(Declaration).split(", ").first.empty()
-          ? "put it in a named struct, and declare it there with "
-            "MASK_SECRET_POINTER or MASK_PUBLIC_MEMBER"
-          : "add 'MASK_SECRET_POINTER(" + Declaration +
-                ");' if that is secret, or 'MASK_PUBLIC_MEMBER(" + Declaration +
-                ");' if it is public";
-  Try.warn(B.Loc, "what " + Name +
-                      " points to is read unmasked, since MASK_SECRET does "
-                      "not reach through a pointer; " +
-                      Fix);
 }
 
 } // namespace maskpass

@@ -160,6 +160,13 @@ SmallVector<ObjectId> PointerTable::objectsBehind(ValueId Number) {
   return Found;
 }
 
+unsigned PointerTable::originOf(Word Part) const {
+  if (Part.Ptr)
+    return Pointers[Part.Ptr].Origin;
+  const auto Known = W.Origins.find(Part.V);
+  return Known == W.Origins.end() ? 0 : Known->second;
+}
+
 Pointer PointerTable::either(Pointer A, const Pointer &Other) {
   for (const Pointer *P : {&std::as_const(A), &Other})
     if (!P->Indices.empty())
@@ -183,6 +190,8 @@ Pointer PointerTable::either(Pointer A, const Pointer &Other) {
     Enclosure Narrow = Both, TheirsNarrow = Theirs;
     Narrow.trustLikely();
     TheirsNarrow.trustLikely();
+    Both.IsInStruct &= Theirs.IsInStruct || !HasFields(Other);
+    Both.IsInStruct |= Theirs.IsInStruct && !HasFields(A);
     Both.Sure = Hull(Both.Sure, Theirs.Sure);
     Both.Likely = Hull(Narrow.Sure, TheirsNarrow.Sure);
     if (Both.Likely.Begin == Both.Sure.Begin &&
@@ -200,6 +209,8 @@ Pointer PointerTable::either(Pointer A, const Pointer &Other) {
                 Both.IsLoose || Theirs.IsLoose);
   }
   A.Origin = std::max(A.Origin, Other.Origin);
+  if (!A.NamedField || (Other.NamedField && Other.NamedField->ToSecret))
+    A.NamedField = Other.NamedField;
   append_range(A.Targets, Other.Targets);
   sort(A.Targets);
   A.Targets.erase(std::unique(A.Targets.begin(), A.Targets.end()),

@@ -34,6 +34,8 @@ public:
   ValueId numberIn(Word Bits);
   /// A word as a pointer, where it meets one at a merge.
   Pointer asPointer(Word Part);
+  /// As Pointer::Origin, also for a word that is no pointer yet.
+  unsigned originOf(Word Part) const;
   /// The tracked objects whose address a plain number may still be.
   llvm::SmallVector<ObjectId> objectsBehind(ValueId Number);
 

@@ -82,6 +82,8 @@ struct MarkProblem {
 struct Marks {
   std::vector<Entry> Entries;
   llvm::MapVector<llvm::GlobalVariable *, SecretGlobal> Globals;
+  /// The functions, entries or not, whose result is marked.
+  llvm::DenseSet<const llvm::Function *> SecretResults;
   std::shared_ptr<const SourceTypes> Types;
   /// Functions that are not entries, with a secret parameter or result.
   llvm::MapVector<llvm::Function *, MarkSite> MarkedHelpers;
