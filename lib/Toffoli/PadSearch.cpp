@@ -4,10 +4,13 @@
 /// the live masks smallest. Then a gadget is chosen, in place if any can be.
 /// For chi on three words with uniform masks, x_i ^= ~x_i+1 & x_i+2:
 ///
-///   t   = 0  ^ ~x1 & x2     x0 is still needed, so the pad is a dead product
-///   x1' = x1 ^ ~x2 & x0     in place, as the last product can take x1' for x1
-///   x2' = x2 ^ ~x0 & x1'    in place: the two differ only where x0 is set
-///   x0' = x0 ^ t            t dies, and gives its mask to the next row
+///   x0' = x0 ^ ~x1 & x2      x0 dies, as its other readers can take x0': the
+///                            two differ only where x1 is clear and x2 is set
+///   x1' = x1 ^ ~x2 & x0'     likewise
+///   x2' = x2 ^ ~x0' & x1'    x2 has no other reader left
+///
+/// On five words one product has no such pad. It is added to a sharing of zero
+/// first, and when it dies it gives its mask to the next row.
 
 #include "PadSearch.h"
 #include "MaskSpace.h"
