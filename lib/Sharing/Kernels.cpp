@@ -233,14 +233,15 @@ Function KernelWriter::run() {
 
 } // namespace
 
-void expandGadgets(Program &P, function_ref<bool(GadgetCall)> Keep) {
+Error expandGadgetCalls(Program &P) {
   const uint32_t Region = unusedRegion(P);
   std::map<GadgetCall, uint32_t> Kernels;
   std::vector<Function> Added;
   for (Function &F : P.Functions) {
     for (Inst &I : F.Values) {
       const GadgetCall Call = I.call();
-      if (I.Code != Op::Gadget || (Keep && Keep(Call)))
+      if (I.Code != Op::Gadget ||
+          (P.Machine.Thumb2 && hasTunedRoutine(Call.Kind, P.shares())))
         continue;
       auto [Kernel, IsNew] =
           Kernels.try_emplace(Call, P.Functions.size() + Added.size());
@@ -254,12 +255,6 @@ void expandGadgets(Program &P, function_ref<bool(GadgetCall)> Keep) {
   }
   for (Function &F : Added)
     P.Functions.push_back(std::move(F));
-}
-
-Error expandGadgetCalls(Program &P) {
-  expandGadgets(P, [&](GadgetCall Call) {
-    return P.Machine.Thumb2 && hasTunedRoutine(Call.Kind, P.shares());
-  });
   return Error::success();
 }
 

@@ -4,8 +4,6 @@
 #define MASKPASS_SHARING_SHARING_H
 #include "maskpass/Program/Program.h"
 
-#include "llvm/ADT/STLFunctionalExtras.h"
-
 namespace maskpass {
 
 /// The pass `outline-fields`. Gives each field operation a function.
@@ -17,11 +15,6 @@ llvm::Error share(Program &P);
 /// The pass `expand-gadgets`. Turns each Op::Gadget for which the emitter has
 /// no routine into a call of a new function.
 llvm::Error expandGadgetCalls(Program &P);
-
-/// Turns each Op::Gadget that the emitter does not keep into a call of a new
-/// function.
-void expandGadgets(Program &P,
-                   llvm::function_ref<bool(GadgetCall)> Keep = nullptr);
 
 } // namespace maskpass
 
