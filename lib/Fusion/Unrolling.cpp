@@ -98,9 +98,9 @@ std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
   std::vector<BlockCost> Costs;
   uint64_t Bytes = 0;
   for (auto [Index, F] : enumerate(P.Functions)) {
-    if (hasFieldOperation(F))
-      continue;
     for (auto [Id, B] : enumerate(F.Blocks)) {
+      if (B.Form != BlockForm::Rolled)
+        continue;
       BlockCost Cost = {unsigned(Index), BlockId(Id), Calls[Index] * B.Weight,
                         0, 0};
       estimateSizes(P, F, Rolled[Index][Id], Cost);
@@ -118,8 +118,7 @@ std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
                       << ": unrolled, the code takes " << Then << " of "
                       << Budget << " bytes\n");
     if (Then > Budget && P.shares() > 1) {
-      if (!Partly && Budget > Bytes + WorthSplitting &&
-          !mustBeUnrolled(P, P.Functions[Cost.Function]))
+      if (!Partly && Budget > Bytes + WorthSplitting)
         Partly = {Cost.Function, Cost.Block,
                   Margin * double(Budget - Bytes) / double(Then - Bytes)};
       continue;
@@ -152,16 +151,15 @@ void split(Function &F, BlockId Id, double Share) {
   F.Blocks.insert(F.Blocks.begin() + Id + 1, std::move(Second));
 }
 
-/// Rolls all that may be. The rest has no groups, and so no cost.
+/// Rolls all that may be. The rest gets no groups, and is outside the budget.
 AllGroups rollAll(Program &P) {
   AllGroups Rolled;
   for (Function &F : P.Functions) {
     auto &Groups = Rolled.emplace_back(F.Blocks.size());
-    if (hasFieldOperation(F))
-      continue;
     const BitVector Escaping = escapingValues(F);
-    const BlockForm Form =
-        mustBeUnrolled(P, F) ? BlockForm::Unrolled : BlockForm::Rolled;
+    const BlockForm Form = hasFieldOperation(F)   ? BlockForm::Unfused
+                           : mustBeUnrolled(P, F) ? BlockForm::Unrolled
+                                                  : BlockForm::Rolled;
     for (auto [B, OfBlock] : zip_equal(F.Blocks, Groups)) {
       B.Form = Form;
       if (Form == BlockForm::Rolled)
