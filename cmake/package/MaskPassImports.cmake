@@ -12,7 +12,7 @@ function(_maskpass_import)
   set_target_properties(MaskPass::Plugin PROPERTIES
     IMPORTED_LOCATION "${plugin}" MASKPASS_CLANG "${MaskPass_CLANG}")
 
-  foreach(tool mask-assess mask-cc mask-check mask-sim mask-verify)
+  foreach(tool mask-assess mask-cc mask-check mask-opt mask-sim mask-verify)
     add_executable(MaskPass::${tool} IMPORTED GLOBAL)
     set_target_properties(MaskPass::${tool} PROPERTIES
       IMPORTED_LOCATION "${prefix}/bin/${tool}")
