@@ -35,9 +35,8 @@ SAMPLE = [
 
 @pytest.fixture
 def round_trip(run, build, tmp_path):
-    def round_trip(source, configuration):
+    def round_trip(source, settings, flags):
         """Gives the number of entries, all of which came back unchanged."""
-        settings, flags = CONFIGURATIONS[configuration % len(CONFIGURATIONS)]
         folders = ["include", "scripts/maskbench", "scripts/maskfuzz"]
         module = tmp_path / "module.ll"
         run(
@@ -57,7 +56,23 @@ def round_trip(run, build, tmp_path):
 
 @pytest.mark.parametrize("index", range(len(SAMPLE)), ids=SAMPLE)
 def test_a_sample_of_the_library(round_trip, index):
-    assert round_trip(ROOT / SAMPLE[index], index)
+    assert round_trip(ROOT / SAMPLE[index], *CONFIGURATIONS[index])
+
+
+@pytest.mark.parametrize("flags", [M4, WIDE], ids=["m4", "wide"])
+@pytest.mark.parametrize(
+    "settings",
+    [
+        "order=2;tables=crv",
+        "order=1;tables=algebraic;field=exp-log",
+        "order=2;scheme=toffoli",
+        "order=7;scheme=sliced",
+    ],
+)
+def test_the_other_gadgets(round_trip, settings, flags):
+    assert round_trip(
+        ROOT / "scripts/maskbench/extra/present-sboxes.c", settings, flags
+    )
 
 
 @pytest.mark.long
@@ -65,8 +80,9 @@ def test_a_sample_of_the_library(round_trip, index):
     "source", LIBRARY, ids=lambda path: os.path.relpath(path, ROOT)
 )
 def test_the_library(round_trip, source):
-    assert round_trip(source, 0)
-    assert round_trip(source, 1 + LIBRARY.index(source) % (len(CONFIGURATIONS) - 1))
+    assert round_trip(source, *CONFIGURATIONS[0])
+    other = 1 + LIBRARY.index(source) % (len(CONFIGURATIONS) - 1)
+    assert round_trip(source, *CONFIGURATIONS[other])
 
 
 @pytest.mark.parametrize(
@@ -84,5 +100,6 @@ def test_random_programs(round_trip, tmp_path, first, count):
         for name, text in files.items():
             (tmp_path / name).write_text(text)
         source = tmp_path / ("batch.c" if "batch.c" in files else "both.c")
-        entries += round_trip(source, first // 50 + index)
+        configuration = CONFIGURATIONS[(first // 50 + index) % len(CONFIGURATIONS)]
+        entries += round_trip(source, *configuration)
     assert entries >= count

@@ -227,7 +227,7 @@ private:
   std::string width() const {
     if (!P.Machine.WideAddresses && (I.Wide || isAddressOperation(I.Code)))
       return "this target has no wide addresses";
-    if (I.Wide && (I.isSecret() || I.Shows.What != Exposure::Public))
+    if (I.Wide && I.isSecret())
       return "a wide address is public";
     if (I.Code != Op::Param && I.Wide != isWideByOperands(F, I))
       return about(I.Wide ? "gives no wide address here"
