@@ -2,6 +2,12 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A run of positions generates a carry (G) or propagates one (P), never
 /// both, so XOR joins them: (G, P) o (G', P') = (G ^ P G', P P').
+///
+/// For four positions, from G = x & y and P = x ^ y:
+///
+///   G ^= P & G << 1    P &= P << 1    the carries out of runs of two
+///   G ^= P & G << 2                   and of four
+///   x + y = x ^ y ^ G << 1
 
 #include "Adders.h"
 

@@ -2,6 +2,11 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A beam search over a few intermediate words, each the XOR of an
 /// earlier word and a rotation of one. The rest is covered greedily.
+///
+/// With x(i) for x rotated by i:
+///
+///   x ^ x(1) ^ x(8) ^ x(9)    -->    t = x ^ x(1)
+///                                    t ^ t(8)
 
 #include "Circulant.h"
 

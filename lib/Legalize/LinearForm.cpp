@@ -1,5 +1,8 @@
 //===- LinearForm.cpp - A word as an XOR of masked rotations --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file With rotl(x, n) & mask as the one kind of term, equal terms merge:
+///
+///   (x << 8) ^ (x >> 24) ^ y    -->    (rotl(x, 8) & ~0) ^ (rotl(y, 0) & ~0)
 
 #include "LinearForm.h"
 

@@ -3,6 +3,11 @@
 /// \file With W words, transposing exchanges the word's number with the low
 /// log W bits of the position. Plane h * W + j is then word j, shifted by h *
 /// W.
+///
+/// For four lanes a to d of two bits, highest bit first:
+///
+///   word 0 = b1 b0 a1 a0           word 0 = d0 b0 c0 a0    plane 0
+///   word 1 = d1 d0 c1 c0    -->    word 1 = d1 b1 c1 a1    plane 1
 
 #include "Planes.h"
 

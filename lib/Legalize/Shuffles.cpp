@@ -1,5 +1,10 @@
 //===- Shuffles.cpp - Regular permutations of a word's bits ---------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file A swap moves many bits at once. This one exchanges the two middle
+/// nibbles of each half word:
+///
+///   t = (x ^ x >> 4) & 0x00f000f0
+///   x = x ^ t ^ t << 4
 
 #include "Shuffles.h"
 

@@ -1,5 +1,10 @@
 //===- Sums.cpp - Sums and products of several words ----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file An adder takes many products, and a carry-save step only one. So a sum
+/// of any length has one adder, at its end:
+///
+///   x + y + z    -->    (x ^ y ^ z) + (majority(x, y, z) << 1)
+///   x * 7        -->    (x << 3) - x
 
 #include "Sums.h"
 

@@ -1,5 +1,10 @@
 //===- CommonXors.cpp - Shares work among many XOR sums -------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Here five XORs become three:
+///
+///   p = a ^ b ^ c           t = a ^ b
+///   q = a ^ b ^ d    -->    p = t ^ c
+///   r = a ^ b               q = t ^ d    r = t
 
 #include "maskpass/Tables/CommonXors.h"
 

@@ -1,5 +1,10 @@
 //===- Decomposition.cpp - Products for any table -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file The methods that always finish. By Dickson's theorem a goal of degree
+/// two needs half its rank in products. Any goal can be split into cofactors:
+///
+///   a b ^ a c ^ b c          -->    (a ^ c) (b ^ c) ^ c
+///   a b c ^ a c ^ b ^ a d    -->    c (a b ^ a) ^ d a ^ b
 
 #include "Decomposition.h"
 

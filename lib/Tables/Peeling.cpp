@@ -3,6 +3,9 @@
 /// \file Most designed S-boxes have one product for each nonlinear output, so
 /// every product lies in the span of the inputs and outputs. For a given first
 /// factor, finding the second is linear algebra.
+///
+///   goal = a b ^ a c ^ d    -->    first factor a, second b ^ c;
+///                                  goal = a (b ^ c) ^ d
 
 #include "Decomposition.h"
 

@@ -3,6 +3,9 @@
 /// \file Every factor and goal is a sum of signals. Lightest first, each sum is
 /// offered to the others as a term, which lets terms cancel. What remains
 /// common to several sums is then extracted.
+///
+///   p = a ^ b ^ c ^ d           p = a ^ b ^ c ^ d
+///   q = b ^ c ^ d ^ e    -->    q = p ^ a ^ e
 
 #include "Decomposition.h"
 
