@@ -15,6 +15,8 @@
 
 #include "llvm/ADT/StringExtras.h"
 
+#include <random>
+
 using namespace llvm;
 using namespace maskpass;
 
@@ -39,6 +41,44 @@ static void tryPasses(Program P, uint64_t Skipped) {
   }
 }
 #endif
+
+extern "C" size_t LLVMFuzzerMutate(uint8_t *Data, size_t Size, size_t MaxSize);
+
+/// Few changes of single bytes leave a program well formed. So most of the time
+/// this puts a similar word in the place of a word, or moves a line.
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t *Data, size_t Size,
+                                          size_t MaxSize, unsigned Seed) {
+  static const char *const Vocabulary =
+      "0 1 2 3 4 7 8 31 32 255 0xff00 0x80000000 0xffffffff xor and or shl "
+      "lshr ashr rotr add sub carry "
+      "mul mulhigh udiv eq ne ult slt select not byteswap share refresh "
+      "declassify recycle load8 load16 "
+      "store8 store16 and.pini and.thrifty and.balanced source legal isw pini "
+      "toffoli sliced crv "
+      "algebraic rp khl value transition rolled unrolled";
+  std::minstd_rand Random(Seed);
+  std::string Text(reinterpret_cast<const char *>(Data), Size);
+  const bool OfLines = Random() % 3 == 0;
+  const StringRef Separators = OfLines ? "\n" : " \n,=()[]";
+  SmallVector<StringRef, 0> Old, New;
+  SplitString(Text, Old, Separators);
+  if (Old.empty() || Random() % 4 == 0)
+    return LLVMFuzzerMutate(Data, Size, MaxSize);
+  const StringRef Chosen = Old[Random() % Old.size()];
+  SplitString(!OfLines && Random() % 2 ? StringRef(Vocabulary) : Text, New,
+              Separators);
+  auto KindOf = [](StringRef Word) {
+    return isDigit(Word[0]) ? '0' : isAlpha(Word[0]) ? 'a' : '$';
+  };
+  erase_if(New, [&](StringRef Word) {
+    return !OfLines && KindOf(Word) != KindOf(Chosen);
+  });
+  std::string With = New.empty() ? "" : New[Random() % New.size()].str();
+  if (OfLines)
+    With = Random() % 2 ? "" : With + "\n" + Chosen.str();
+  Text.replace(Chosen.data() - Text.data(), Chosen.size(), With);
+  return Text.copy(reinterpret_cast<char *>(Data), MaxSize);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t *Data, size_t Size) {
   const StringRef Text(reinterpret_cast<const char *>(Data), Size);
