@@ -5,6 +5,9 @@
 #include "maskpass/Toffoli/Toffoli.h"
 
 #include "llvm/ADT/BitVector.h"
+#include "llvm/ADT/DenseMap.h"
+
+#include <array>
 
 namespace maskpass {
 
