@@ -28,12 +28,11 @@ static std::string outcomeOf(Frontend &Front, const Entry &E) {
       Loss = "lost after " + After.str() + ": " + Why;
   };
   auto After = [&](const ProgramPass &Pass) { Check(Pass.Name); };
-  Error Refusal = Front.translate(E, Out);
-  if (!Refusal) {
-    Check("frontend");
-    Refusal = runPasses(Out.Code, allPasses(), {After, /*VerifyEach=*/true});
-  }
-  const std::string Why = toString(std::move(Refusal));
+  if (Error Refusal = Front.translate(E, Out))
+    return "no program: " + toString(std::move(Refusal));
+  Check("frontend");
+  const std::string Why =
+      toString(runPasses(Out.Code, allPasses(), {After, /*VerifyEach=*/true}));
   return !Loss.empty() ? Loss : Why.empty() ? "unchanged" : "refused: " + Why;
 }
 
