@@ -93,7 +93,8 @@ public:
   /// Runs to the end. The other sides of its branches join Others.
   Error run(std::deque<Path> &Others) {
     while (!Stack.empty()) {
-      if (++X.Instructions > X.Limits.Instructions || C.size() > X.Limits.Gates)
+      if (++X.Instructions > X.Limits.Instructions ||
+          C.size() > X.Limits.Gates || Flat.Calls.size() > X.Limits.Gates)
         return make_error<MaskError>(0, "the entry is too long to unroll");
       bool AtEnd = top().Next == block().Insts.size();
       if (Error E =

@@ -50,7 +50,8 @@ BufferAccess::cover(const Program &P, unsigned Parameter,
 
 std::set<uint32_t> composition::sureBytes(const Parameter &Param) {
   std::set<uint32_t> Result;
-  for (uint32_t Offset = 0; Offset < Param.SureBytes; ++Offset)
+  const uint32_t End = std::min(Param.SureBytes, MaxPassBytes);
+  for (uint32_t Offset = 0; Offset < End; ++Offset)
     if (none_of(Param.PublicFields, [&](ByteRange Field) {
           return Field.Begin <= Offset && Offset < Field.End;
         }))

@@ -43,7 +43,10 @@ private:
   bool WordAligned = false;
 };
 
-/// The secret bytes that every caller supplies.
+/// A pass before the return reaches no further into a buffer.
+constexpr uint32_t MaxPassBytes = 1u << 20;
+
+/// The secret bytes below MaxPassBytes that every caller supplies.
 std::set<uint32_t> sureBytes(const Parameter &Param);
 
 uint64_t cyclesOf(const Program &P, llvm::ArrayRef<OutputPlan::Stretch> Pass);

@@ -4,6 +4,8 @@
 #include "Costs.h"
 #include "OutputPlan.h"
 
+#include "maskpass/Schemes/GadgetUses.h"
+
 using namespace llvm;
 using namespace maskpass;
 using namespace maskpass::composition;
@@ -80,21 +82,6 @@ private:
   bool Changed = true;
 };
 
-/// An estimate of how often a function runs in one call of the entry.
-double runsOf(const Program &P, unsigned Callee,
-              std::vector<std::optional<double>> &Known) {
-  if (!Known[Callee]) {
-    double Runs = Callee == 0;
-    for (auto [Index, F] : enumerate(P.Functions))
-      for (const Block &B : F.Blocks)
-        for (ValueId V : B.Insts)
-          if (F[V].Code == Op::Call && F[V].Imm == Callee)
-            Runs += B.Weight * runsOf(P, Index, Known);
-    Known[Callee] = Runs;
-  }
-  return *Known[Callee];
-}
-
 struct Buffer {
   BufferAccess How;
   std::vector<std::pair<unsigned, ValueId>> Stores;
@@ -104,7 +91,7 @@ struct Buffer {
 /// By parameter, or else by Provenance::Unsure.
 std::map<unsigned, Buffer> findOutputStores(const Program &P) {
   Provenance Addresses(P);
-  std::vector<std::optional<double>> Runs(P.Functions.size());
+  const std::vector<double> Runs = runsOfEachFunction(P);
   std::map<unsigned, Buffer> Result;
   for (auto [Index, F] : enumerate(P.Functions))
     for (const Block &B : F.Blocks)
@@ -117,7 +104,7 @@ std::map<unsigned, Buffer> findOutputStores(const Program &P) {
             Index == 0 && is_contained(F.Blocks[0].Params, I.Args[1]);
         Into.How.note(I.Mem, AtStart ? std::optional(I.Imm) : std::nullopt);
         Into.Stores.emplace_back(Index, V);
-        Into.Runs += B.Weight * runsOf(P, Index, Runs);
+        Into.Runs += B.Weight * Runs[Index];
       }
   return Result;
 }
@@ -128,7 +115,7 @@ std::vector<OutputPlan::Stretch> cheaperPass(const Program &P, unsigned Index,
   if (Index >= P.Interface.Parameters.size())
     return {};
   const Parameter &Param = P.Interface.Parameters[Index];
-  if (Param.SureBytes > 4 * Stores.Runs)
+  if (Param.SureBytes > std::min<double>(MaxPassBytes, 4 * Stores.Runs))
     return {};
   std::set<uint32_t> Secret = sureBytes(Param);
   auto Pass = Stores.How.cover(P, Index, Secret, Secret);

@@ -17,8 +17,6 @@
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/Debug.h"
 
-#include <map>
-
 #define DEBUG_TYPE "fuse"
 
 using namespace llvm;
@@ -36,23 +34,6 @@ struct BlockCost {
   double Runs;
   uint64_t Rolled, Unrolled;
 };
-
-std::vector<double> callsOfEachFunction(const Program &P) {
-  std::vector<double> Calls(P.Functions.size());
-  auto Visit = [&](auto &Self, unsigned Index, double Runs) -> void {
-    Calls[Index] += Runs;
-    std::map<unsigned, double> Callees;
-    const Function &F = P.Functions[Index];
-    for (const Block &B : F.Blocks)
-      for (ValueId V : B.Insts)
-        if (F[V].Code == Op::Call)
-          Callees[F[V].Imm] += B.Weight;
-    for (auto [Callee, Weight] : Callees)
-      Self(Self, Callee, Runs * Weight);
-  };
-  Visit(Visit, 0, 1);
-  return Calls;
-}
 
 void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
                    BlockCost &Cost) {
@@ -94,7 +75,7 @@ std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
   constexpr uint64_t WorthSplitting = 3072;
   constexpr double Margin = 0.9;
   std::optional<Portion> Partly;
-  const std::vector<double> Calls = callsOfEachFunction(P);
+  const std::vector<double> Calls = runsOfEachFunction(P);
   std::vector<BlockCost> Costs;
   uint64_t Bytes = 0;
   for (auto [Index, F] : enumerate(P.Functions)) {

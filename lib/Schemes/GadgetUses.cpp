@@ -50,6 +50,32 @@ Error checkGadgets(Program &P) {
   return Error::success();
 }
 
+std::vector<double> runsOfEachFunction(const Program &P) {
+  const size_t Count = P.Functions.size();
+  // For each function, its callees with the weights of the calls.
+  std::vector<std::vector<std::pair<unsigned, double>>> Calls(Count);
+  std::vector<unsigned> CallsLeft(Count), Ready;
+  for (auto [Index, F] : enumerate(P.Functions))
+    for (const Block &B : F.Blocks)
+      for (ValueId V : B.Insts)
+        if (F[V].Code == Op::Call) {
+          Calls[Index].emplace_back(F[V].Imm, B.Weight);
+          ++CallsLeft[F[V].Imm];
+        }
+  for (unsigned Index = 0; Index < Count; ++Index)
+    if (!CallsLeft[Index])
+      Ready.push_back(Index);
+  std::vector<double> Runs(Count);
+  Runs[0] = 1;
+  for (size_t Next = 0; Next < Ready.size(); ++Next)
+    for (auto [Callee, Weight] : Calls[Ready[Next]]) {
+      Runs[Callee] += Runs[Ready[Next]] * Weight;
+      if (!--CallsLeft[Callee])
+        Ready.push_back(Callee);
+    }
+  return Runs;
+}
+
 BitMove moveOf(Op Code, uint32_t Amount) {
   BitMove From;
   From.fill(-1);

@@ -14,6 +14,9 @@ namespace maskpass {
 /// checkScheme(), and refuses a gadget that P's scheme lacks at P's order.
 llvm::Error checkGadgets(Program &P);
 
+/// An estimate of how often each function runs in one call of the entry.
+std::vector<double> runsOfEachFunction(const Program &P);
+
 /// The values that an edge or another block uses.
 llvm::BitVector escapingValues(const Function &F);
 
