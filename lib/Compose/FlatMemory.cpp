@@ -17,10 +17,11 @@ static void include(std::vector<bool> &Set, uint32_t Offset) {
   Set[Offset] = true;
 }
 
-void OverlapLog::read(ObjectId Parameter, uint32_t Region, uint32_t Offset,
-                      bool Initial) {
-  if (Initial)
-    include(Uses[Parameter].ReadAsInput, Offset);
+void OverlapLog::takeAsInput(ObjectId Parameter, uint32_t Offset) {
+  include(Uses[Parameter].ReadAsInput, Offset);
+}
+
+void OverlapLog::read(ObjectId Parameter, uint32_t Region, uint32_t Offset) {
   for (ObjectId Other = 0; Other < Uses.size(); ++Other)
     if (Other != Parameter && Uses[Other].Region == Region &&
         has(Uses[Other].Written, Offset))
@@ -189,15 +190,20 @@ void FlatMemory::initialise(FlatValue At, unsigned Bytes) {
   }
 }
 
-void FlatMemory::loadShares(FlatValue At, const Access &How) {
+void FlatMemory::loadShares(FlatValue At, const Access &How,
+                            bool OnlyRefreshed) {
   initialise(At, How.Bytes);
   SmallVector<std::pair<WireId, BitMap>, 4> Parts;
   for (unsigned I = 0; I < How.Bytes; ++I) {
     const Cell &C = cell(At.Object, At.Bits + I);
     if (C.Written)
       Flat.ReadBack[Flat.Gates[C.Wire].Origin] = true;
-    if (isParameter(At.Object))
-      Log.read(At.Object, How.Region, At.Bits + I, !C.Written);
+    if (isParameter(At.Object) && !OnlyRefreshed)
+      Log.read(At.Object, How.Region, At.Bits + I);
+    // A refresh of an output's whole word does not make an input of it.
+    if (isParameter(At.Object) && !C.Written &&
+        (!OnlyRefreshed || P.Interface.Parameters[At.Object].Read))
+      Log.takeAsInput(At.Object, At.Bits + I);
     if (Parts.empty() || Parts.back().first != C.Wire)
       Parts.emplace_back(C.Wire, BitMap()).second.fill(NoBit);
     for (unsigned Bit = 0; Bit < 8; ++Bit)

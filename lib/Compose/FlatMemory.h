@@ -16,7 +16,9 @@ class OverlapLog {
 public:
   explicit OverlapLog(size_t Parameters) : Uses(Parameters) {}
 
-  void read(ObjectId Parameter, uint32_t Region, uint32_t Offset, bool Initial);
+  /// The byte is read as the caller left it.
+  void takeAsInput(ObjectId Parameter, uint32_t Offset);
+  void read(ObjectId Parameter, uint32_t Region, uint32_t Offset);
   void write(ObjectId Parameter, uint32_t Region, uint32_t Offset);
 
   /// The inputs that would be read differently if Output lay over them.
@@ -53,8 +55,9 @@ public:
   void forgetPublic(bool InSlotsToo);
 
   bool holdsShares(FlatValue At, const Access &How) const;
-  /// Ends with a new gate that holds the result.
-  void loadShares(FlatValue At, const Access &How);
+  /// Ends with a new gate that holds the result. If that is only refreshed and
+  /// stored, the circuit is the same whatever lies at that place.
+  void loadShares(FlatValue At, const Access &How, bool OnlyRefreshed);
   /// Plain is the value, if it is public.
   void storeShares(FlatValue At, const Access &How, WireId Wire,
                    FlatValue Plain);

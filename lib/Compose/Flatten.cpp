@@ -4,6 +4,8 @@
 #include "FlatMemory.h"
 #include "GateWriter.h"
 
+#include "maskpass/Schemes/GadgetUses.h"
+
 #include <deque>
 #include <numeric>
 
@@ -46,7 +48,13 @@ struct Context {
       }
       return FirstSite;
     };
+    const std::vector<ValueId> Readers = soleReaders(F);
+    auto GoesTo = [&](ValueId V, Op Code) {
+      return Readers[V] != NoValue && F[Readers[V]].Code == Code;
+    };
     for (ValueId V = 0; V < F.Values.size(); ++V) {
+      OnlyRefreshed.push_back(GoesTo(V, Op::Refresh) &&
+                              GoesTo(Readers[V], Op::Store));
       Flat.Insts.push_back({Index, V});
       ArgumentSites.push_back(AddSites(F[V].Args, {Index, V, 0, 0, 0}));
     }
@@ -69,6 +77,8 @@ struct Context {
   const FlattenLimits &Limits;
   FlatProgram Flat;
   std::vector<InstId> FirstInst;
+  /// By InstId: it is refreshed and stored, and nothing else.
+  std::vector<bool> OnlyRefreshed;
   /// The first site of each instruction, and of each edge.
   std::vector<uint32_t> ArgumentSites;
   std::vector<std::vector<std::array<uint32_t, 2>>> EdgeSites;
@@ -198,7 +208,7 @@ private:
     }
     if (!Mem.holdsShares(At, I.Mem))
       return unknownAddress(I);
-    Mem.loadShares(At, I.Mem);
+    Mem.loadShares(At, I.Mem, X.OnlyRefreshed[C.Origin]);
     Result = Out.finish(C.Origin);
     return Error::success();
   }
