@@ -42,6 +42,27 @@ ENTRY follows(SECRET a[static 16], SECRET b[static 16], SECRET *unused, unsigned
   return n && a + n == b;
 }
 
+// Addresses in a local are no result, until one is read back as a number.
+ENTRY gathers(SECRET out[static 1], const SECRET first[static 4], const SECRET second[static 6], unsigned n) {
+  const struct {
+    const uint8_t *at;
+    size_t size;
+  } parts[2] = {{first, 4}, {second, 6}};
+  uint8_t sum = 0;
+  for (unsigned i = 0; i < n; i++)
+    for (size_t j = 0; j < parts[i].size; j++)
+      sum ^= parts[i].at[j];
+  out[0] = sum;
+  return 0;
+}
+
+ENTRY parks(SECRET a[static 16], SECRET b[static 16], SECRET *unused, unsigned n) {
+  const int follows[2] = {0, a + n == b};
+  for (unsigned i = 0; i < n; i++)
+    a[i] ^= b[i];
+  return n && follows[n & 1];
+}
+
 KERNELS = {
     KERNEL(compares, 0, 0, 0),
     KERNEL(copies_first, 16, 20, 0),
@@ -49,5 +70,7 @@ KERNELS = {
     KERNEL(refuses_overlap, 16, 20, NOT_IN_PLACE),
     KERNEL(alignment, 0, 0, 0),
     KERNEL(follows, 15, 15, NOT_ADJACENT),
+    KERNEL(gathers, 2, 2, 0),
+    KERNEL(parks, 15, 15, NOT_ADJACENT),
     {0},
 };

@@ -3,6 +3,8 @@
 
 #include "Slice.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 using namespace llvm;
 
 namespace maskpass::dropin {
@@ -171,8 +173,12 @@ void Slice::findAddressDependent() {
     Before = OnAddress.count();
     for (auto [Id, B] : enumerate(F.Blocks)) {
       for (ValueId V : B.Insts)
-        if (isArithmetic(F[V]) && any_of(F[V].Args, Depends) &&
-            !TestsNull(F[V]))
+        if (F[V].Code == Op::Load && !Unknown[V]
+                ? any_of(
+                      Places.sourcesOf(V).Repeated,
+                      [&](ValueId Store) { return Depends(F[Store].Args[0]); })
+                : isArithmetic(F[V]) && any_of(F[V].Args, Depends) &&
+                      !TestsNull(F[V]))
           OnAddress.set(V);
       for (const Edge &E : B.Edges)
         for (auto [Arg, Param] : zip_equal(E.Args, F.Blocks[E.To].Params))
@@ -188,6 +194,11 @@ void Slice::findAddressDependent() {
 }
 
 void Slice::findData() {
+  // A store to a local hands nothing on, if the dry run follows all its loads.
+  DenseSet<uint32_t> Unfollowed = {0};
+  for (ValueId V : Unknown.set_bits())
+    if (F[V].Code == Op::Load)
+      Unfollowed.insert(F[V].Mem.Region);
   for (BlockId Id = 0; Id < Flow.exit(); ++Id) {
     const Block &B = F.Blocks[Id];
     auto Note = [&](auto &Data, ValueId Key, ValueId V) {
@@ -196,7 +207,8 @@ void Slice::findData() {
         Data[Key].push_back(V);
     };
     for (ValueId V : B.Insts)
-      if (F[V].Code == Op::Store)
+      if (F[V].Code == Op::Store && (Places.ofAccess(V).What != Origin::Local ||
+                                     Unfollowed.contains(F[V].Mem.Region)))
         Note(DataIn, V, F[V].Args[0]);
       else if (F[V].isSecret() && F[V].Code != Op::Load)
         for (ValueId Arg : F[V].Args)
