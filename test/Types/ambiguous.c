@@ -28,7 +28,7 @@ struct keyed {
 MASK_SECRET_POINTER(struct keyed, key);
 
 // CHECK: ambiguous.c:[[@LINE+1]]:{{.*}} error: cannot tell whether 'v' holds a 'struct counter'
-MASKED void wipe_void(MASK_SECRET void *v) { __builtin_memset(v, 0, 16); }
+MASKED void wipe_void(MASK_SECRET void *v) { __builtin_memset(v, 0, sizeof(struct counter)); }
 
 struct never_converted {
   MASK_PUBLIC uint32_t count;
@@ -43,7 +43,7 @@ MASKED void wipe_sized(MASK_SECRET void *v) { wipe(v, sizeof(struct never_conver
 
 // A length alone says nothing.
 // CHECK-NOT: error:{{.*}}'bytes'
-MASKED void wipe_bytes(MASK_SECRET void *bytes) { __builtin_memset(bytes, 0, 24); }
+MASKED void wipe_bytes(MASK_SECRET void *bytes) { __builtin_memset(bytes, 0, 16); }
 
 MASKED void load_void(MASK_SECRET const void *v, MASK_SECRET uint32_t *out) {
   struct counter c;

@@ -101,8 +101,7 @@ bool SourceTypes::readType(StringRef Key, const json::Value &Described) {
   const json::Array *Fields = Keys->getArray("fields");
   if (!Fields)
     return false;
-  if (IsNew)
-    Records.push_back(&T);
+
   for (auto [Index, Field] : enumerate(*Fields)) {
     const json::Object *Own = Field.getAsObject();
     const SourceType *Type = Own ? typeAt(*Own, "type") : nullptr;

@@ -75,7 +75,6 @@ public:
   /// Type is null if A is no note on a type.
   TypeNoteText read(const Annotation &A) const;
 
-  std::vector<const SourceType *> Records;
   std::deque<MemberMark> Members;
   /// Globals that a file marks MASK_SECRET without defining them.
   std::vector<std::pair<std::string, MarkSite>> SecretDeclarations;

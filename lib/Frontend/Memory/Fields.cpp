@@ -210,17 +210,16 @@ void Fields::doubtStruct(ObjectId Id, const SourceType &T) {
             [Map = O.Map] { return Map->at(0) == ByteKind::Untyped; });
 }
 
-/// Bytes at P are copied to or from an Other, or from something unknown.
-void Fields::doubtUntyped(const Pointer &P, const SourceType *Other,
-                          uint32_t Bytes) {
-  for (ObjectId Id : untypedAt(P)) {
-    const bool IsVoid = Objects[Id].Declared->What == SourceType::Void;
-    for (const SourceType *T : Try.Facts.Found.Types->Records)
-      if (T->Size == Bytes &&
-          (Other ? T == Other && (IsVoid || T->IsConvertedTo)
-                 : IsVoid && T->IsConvertedTo))
-        doubtStruct(Id, *T);
-  }
+/// Bytes at P are copied to or from the object at Other.
+void Fields::doubtCopy(const Pointer &P, const Pointer &Other, uint32_t Bytes) {
+  const SourceType *T =
+      Other.Targets.size() == 1 && W.F.constant(Other.Offset) == 0u
+          ? Objects[Other.Targets[0]].Type
+          : nullptr;
+  for (ObjectId Id : untypedAt(P))
+    if (T && T->isRecord() && T->Size == Bytes &&
+        (Objects[Id].Declared->What == SourceType::Void || T->IsConvertedTo))
+      doubtStruct(Id, *T);
 }
 
 bool Fields::hasFields(const Pointer &P, uint32_t Bytes) {
@@ -240,14 +239,10 @@ void Fields::checkWhole(const Pointer &To, const Pointer *From, uint32_t Bytes,
         !O.Declared && O.Size == Object::Unbounded &&
         std::min(Align, Bytes) >= DL.getPointerSize())
       return refuseUntyped(Id, "whether this overwrites a pointer in");
-  auto TypeOf = [&](const Pointer &P) {
-    return P.Targets.size() == 1 && W.F.constant(P.Offset) == 0u
-               ? Objects[P.Targets[0]].Type
-               : nullptr;
-  };
-  doubtUntyped(To, From ? TypeOf(*From) : nullptr, Bytes);
-  if (From && TypeOf(To))
-    doubtUntyped(*From, TypeOf(To), Bytes);
+  if (!From)
+    return;
+  doubtCopy(To, *From, Bytes);
+  doubtCopy(*From, To, Bytes);
 }
 
 void Fields::describe(ObjectId Id, Parameter &Described,

@@ -57,7 +57,7 @@ private:
   /// The secrets that P is the start of, and that are not declared as structs.
   llvm::SmallVector<ObjectId, 2> untypedAt(const Pointer &P) const;
   void doubtStruct(ObjectId Id, const SourceType &T);
-  void doubtUntyped(const Pointer &P, const SourceType *Other, uint32_t Bytes);
+  void doubtCopy(const Pointer &P, const Pointer &Other, uint32_t Bytes);
   std::string nameOf(ObjectId Id, const Link &Field) const;
 
   const Link *linkAt(const Pointer &P);
