@@ -29,7 +29,7 @@
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/Debug.h"
 
-#define DEBUG_TYPE "mask-allocate"
+#define DEBUG_TYPE "codegen"
 
 STATISTIC(NumAttempts, "Attempts to allocate a block");
 STATISTIC(NumEdgeMoves, "Instructions that move values along edges");

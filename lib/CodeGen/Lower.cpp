@@ -12,11 +12,12 @@
 #include "llvm/ADT/SetVector.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/StringMap.h"
+#include "llvm/ADT/StringSet.h"
 
 #include <functional>
 #include <set>
 
-#define DEBUG_TYPE "mask-lower"
+#define DEBUG_TYPE "codegen"
 
 STATISTIC(NumSpills, "Stores to spill words");
 STATISTIC(NumReloads, "Loads from spill words");
@@ -138,10 +139,22 @@ static llvm::Error addRoutines(const Program &P, const InstrInfo &Isa,
   return llvm::Error::success();
 }
 
+/// Calls go by name.
+static llvm::Error checkNames(llvm::ArrayRef<MFunction> All) {
+  llvm::StringSet<> Names;
+  for (const MFunction &F : All)
+    if (!Names.insert(F.Name).second)
+      return llvm::make_error<MaskError>(0, "two functions are named '" +
+                                                F.Name + "'");
+  return llvm::Error::success();
+}
+
 llvm::Expected<Lowered> codegen::lower(const Program &P, const InstrInfo &Isa,
                                        std::vector<MFunction> Selected,
                                        RegSet Usable) {
   if (llvm::Error Problem = addRoutines(P, Isa, Selected))
+    return Problem;
+  if (llvm::Error Problem = checkNames(Selected))
     return Problem;
   Finisher Functions(P, Isa, Selected, Usable);
   llvm::Expected<uint32_t> Depth = Functions.finish(P.Functions[0].Name);

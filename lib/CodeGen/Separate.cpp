@@ -23,7 +23,7 @@
 
 #include <array>
 
-#define DEBUG_TYPE "mask-separate"
+#define DEBUG_TYPE "codegen"
 
 STATISTIC(NumSeparators, "Instructions that only separate shares");
 

@@ -1,1 +1,2 @@
-maskpass_add_tool(mask-opt TextFile.cpp main.cpp DEPENDS MaskPassPasses)
+maskpass_add_tool(mask-opt TextFile.cpp main.cpp
+  DEPENDS MaskPassPasses MaskPassThumb2)

@@ -3,6 +3,7 @@
 
 #include "TextFile.h"
 
+#include "maskpass/CodeGen/Thumb2.h"
 #include "maskpass/Passes/Passes.h"
 #include "maskpass/Schemes/Scheme.h"
 
@@ -55,6 +56,10 @@ cl::opt<bool> PrintEach("print-each",
                         cl::desc("Print the program after every pass"),
                         cl::cat(Category));
 cl::opt<bool>
+    EmitAsm("emit-asm",
+            cl::desc("Print Thumb-2 assembly in place of the program"),
+            cl::cat(Category));
+cl::opt<bool>
     Statistics("statistics",
                cl::desc("Count what the passes did, on the standard error"),
                cl::cat(Category));
@@ -91,19 +96,41 @@ Expected<std::vector<ProgramPass>> choose(ArrayRef<std::string> Names) {
 /// LLVM's own -debug-only is missing from its release builds. A pass's
 /// DEBUG_TYPE is its name.
 Error enableTraces() {
-  Expected<std::vector<ProgramPass>> Passes = choose(Traced);
-  if (!Passes || Passes->empty())
-    return Passes.takeError();
+  std::vector<const char *> Types;
+  for (const std::string &Name : Traced) {
+    if (Name == "codegen" || Name == "all")
+      Types.push_back("codegen");
+    if (Name == "codegen")
+      continue;
+    Expected<std::vector<ProgramPass>> Passes = choose(Name);
+    if (!Passes)
+      return Passes.takeError();
+    for (const ProgramPass &Pass : *Passes)
+      Types.push_back(Pass.Name.data());
+  }
+  if (Types.empty())
+    return Error::success();
 #ifdef NDEBUG
   return createStringError("--trace needs a build without NDEBUG");
 #else
-  std::vector<const char *> Types;
-  for (const ProgramPass &Pass : *Passes)
-    Types.push_back(Pass.Name.data());
   setCurrentDebugTypes(Types.data(), Types.size());
   DebugFlag = true;
   return Error::success();
 #endif
+}
+
+/// The back end believes what the shared level says of each word, so it takes
+/// only what `share` has just made.
+Error checkEmission(const Program &P, PassRange Passes) {
+  if (P.At == Level::Shared || Passes.empty() ||
+      Passes.back().Name != allPasses().back().Name)
+    return createStringError("--emit-asm needs a program that is not yet "
+                             "shared, and passes that end with '" +
+                             allPasses().back().Name + "'");
+  if (!P.Machine.Thumb2 || P.Machine.WideAddresses)
+    return createStringError(
+        "--emit-asm needs 'target thumb2', without 'wide-addresses'");
+  return Error::success();
 }
 
 /// Applies --set, and checks that the passes can run on the result.
@@ -121,6 +148,9 @@ Error prepare(ProgramInFile &Input, PassRange Passes) {
                                Pass.Name + "' takes the " + nameOf(Pass.Takes) +
                                " level, but would get the " + nameOf(Has) +
                                " level");
+  if (Error Bad = EmitAsm ? checkEmission(P, Passes) : Error::success())
+    return createStringError(Input.placeOf(ProgramPart()) + ": " +
+                             toString(std::move(Bad)));
   return Error::success();
 }
 
@@ -134,6 +164,9 @@ ExitStatus process(ProgramInFile &Input, PassRange Passes, raw_ostream &OS) {
   Error Failure = Passes.empty() ? Error::success() : checkScheme(Input.code());
   if (!Failure)
     Failure = runPasses(Input.code(), Passes, {After, /*VerifyEach=*/true});
+  ThumbCode Emitted;
+  if (!Failure && EmitAsm)
+    Failure = emitThumb(Input.code()).moveInto(Emitted);
   if (Failure) {
     handleAllErrors(std::move(Failure), [&](const MaskError &Refusal) {
       fail(Refused, Input.placeOf(Refusal.Loc) + ": " + Refusal.Message);
@@ -143,7 +176,9 @@ ExitStatus process(ProgramInFile &Input, PassRange Passes, raw_ostream &OS) {
     });
     return Refused;
   }
-  if (!PrintEach || Passes.empty())
+  if (EmitAsm)
+    OS << Emitted.Assembly;
+  else if (!PrintEach || Passes.empty())
     Input.print(OS << (OS.tell() ? "\n" : ""));
   return Done;
 }

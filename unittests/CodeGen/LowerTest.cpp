@@ -170,7 +170,7 @@ Secrets randomSecrets(size_t Words, std::mt19937 &Random) {
 /// or fewer. Each bit is a trial, and the bound is over seven deviations.
 bool leaks(const Kernel &K, const Lowered &Code) {
   constexpr int Runs = 128, Bound = Runs * 32 / 12;
-  std::mt19937 Random(1);
+  std::mt19937 Random(K.Words);
   std::vector<int> Difference;
   for (int Run = 0; Run < 2 * Runs; ++Run) {
     const Secrets Input =
@@ -185,7 +185,7 @@ bool leaks(const Kernel &K, const Lowered &Code) {
 }
 
 RegSet runOnce(const Kernel &K, const Lowered &Code) {
-  std::mt19937 Random(2);
+  std::mt19937 Random(K.Words);
   return runOn(K, Code, randomSecrets(K.Words, Random), Random).Written;
 }
 

@@ -28,6 +28,17 @@ static llvm::Error checkName(llvm::StringRef Name) {
              "characters");
 }
 
+/// Offsets in the frame have to fit a signed word, with room for the rest.
+static llvm::Error checkSlots(const Function &F) {
+  uint64_t Bytes = 0;
+  for (const Slot &Each : F.Slots)
+    Bytes += Each.Bytes;
+  if (Bytes <= 1u << 30)
+    return llvm::Error::success();
+  return llvm::make_error<MaskError>(
+      0, "masked code needs over 1 GiB of stack in '" + F.Name + "'");
+}
+
 static RegSet usableRegisters(const Target &Machine,
                               const Platform &Conventions) {
   const TargetInfo &Core = coreOf(Machine);
@@ -45,6 +56,8 @@ static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P,
                                                         const InstrInfo &Isa) {
   std::vector<MFunction> All;
   for (unsigned Index = 0; Index < P.Functions.size(); ++Index) {
+    if (llvm::Error Problem = checkSlots(P.Functions[Index]))
+      return Problem;
     llvm::Expected<MFunction> Selected = selectInstructions(P, Isa, Index);
     if (!Selected)
       return Selected.takeError();
