@@ -17,7 +17,7 @@ inline uint64_t refreshRandoms(const Settings &Options) {
 inline MaskingCosts costsOf(const Program &P) { return {P.Options, P.Machine}; }
 
 inline uint64_t refreshCycles(const Program &P) {
-  return costsOf(P).placedRefreshCycles(refreshRandoms(P.Options));
+  return costsOf(P).refreshCycles(refreshRandoms(P.Options));
 }
 
 } // namespace maskpass::composition

@@ -10,8 +10,12 @@ using namespace maskpass;
 
 /// The operations for one pair of shares.
 constexpr unsigned IswPair = 6, PiniPair = 10;
-/// The read of a word that is ready, with the test before it.
-constexpr unsigned ReadyPollCycles = 6;
+/// The read of a polled word that is ready, with the test before it, and the
+/// work on the word before, which passes while the generator is busy.
+constexpr unsigned ReadyPollCycles = 6, HiddenCycles = 8;
+/// mask_random over the runtime's software generator, which takes 43 cycles,
+/// with the call, and the store and reload of its word.
+constexpr unsigned CalledWordCycles = 55;
 
 MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
     : Core(&coreOf(Machine)), Shares(Options.shares()), Rng(Options.Rng),
@@ -21,8 +25,8 @@ MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
 
 unsigned MaskingCosts::randomWordCycles() const {
   if (Rng == RngKind::Polling)
-    return std::max(RngPeriod, ReadyPollCycles + 8) - 8;
-  return Rng == RngKind::Call ? 16 : Core->Cycles.Load;
+    return std::max(RngPeriod, ReadyPollCycles + HiddenCycles) - HiddenCycles;
+  return Rng == RngKind::Call ? CalledWordCycles : Core->Cycles.Load;
 }
 
 double MaskingCosts::linearCycles() const {
@@ -41,16 +45,9 @@ uint64_t MaskingCosts::piniExtraCycles() const {
   return pairs() * (PiniPair - IswPair);
 }
 
+/// Each word meets two shares, which may have to be loaded and stored.
 uint64_t MaskingCosts::refreshCycles(uint64_t Randoms) const {
   return Randoms * (randomWordCycles() + (inRegisters() ? 2 : 6));
-}
-
-uint64_t MaskingCosts::placedRefreshCycles(uint64_t Randoms) const {
-  const unsigned Draw = Rng == RngKind::Polling
-                            ? std::max(RngPeriod, ReadyPollCycles)
-                        : Rng == RngKind::Call ? 12
-                                               : Core->Cycles.Load;
-  return Randoms * (Draw + 2);
 }
 
 uint64_t MaskingCosts::roundTripCycles() const {

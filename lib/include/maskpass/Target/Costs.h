@@ -17,6 +17,7 @@ public:
 
   const Expansion &expansion() const { return Core->Code; }
 
+  /// What one more word adds to a run.
   unsigned randomWordCycles() const;
   /// One operation on every share.
   double linearCycles() const;
@@ -24,10 +25,8 @@ public:
   double productCycles(bool Pini) const;
   /// What PINI1 takes beyond ISW.
   uint64_t piniExtraCycles() const;
-  /// Of a refresh that draws so many words, when circuits are compared.
+  /// Of a refresh that draws so many words.
   uint64_t refreshCycles(uint64_t Randoms) const;
-  /// The same, when refreshes are placed.
-  uint64_t placedRefreshCycles(uint64_t Randoms) const;
   /// To load a secret word and store it again.
   uint64_t roundTripCycles() const;
 
