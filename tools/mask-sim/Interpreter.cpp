@@ -8,6 +8,8 @@
 
 #include "maskpass/Binary/Execute.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 using namespace llvm;
 
 namespace maskpass::sim {
@@ -21,7 +23,7 @@ public:
     if (!jump(M.reset(Watcher)))
       return false;
     for (binary::Mode In = 0; !M.stopped();) {
-      const Instruction *I = M.fetch(Next, In);
+      const Instruction *I = fetch(In);
       if (!I)
         return false;
       Next = I->next();
@@ -77,9 +79,28 @@ public:
   }
 
 private:
+  /// Code mostly runs in the order in which it first did. Guessing that lets
+  /// the host start on an instruction before it knows the address.
+  const Instruction *fetch(binary::Mode In) {
+    if (++Place < Order.size() && Order[Place]->Address == Next &&
+        Order[Place]->In == In)
+      return Order[Place];
+    const Instruction *I = M.fetch(Next, In);
+    if (!I)
+      return nullptr;
+    const auto [Known, IsNew] = Places.try_emplace(I, Order.size());
+    if (IsNew)
+      Order.push_back(I);
+    Place = Known->second;
+    return I;
+  }
+
   Machine &M;
   const uint32_t CodeTag;
   uint32_t Next = 0;
+  std::vector<const Instruction *> Order;
+  DenseMap<const Instruction *, size_t> Places;
+  size_t Place = 0;
 };
 
 bool Machine::runOnInterpreter(Observer &Watcher) {

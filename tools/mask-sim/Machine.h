@@ -102,7 +102,8 @@ private:
       Watcher->willStore(I);
   }
 
-  void retire(const Instruction &I, uint32_t Next) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void retire(const Instruction &I,
+                                           uint32_t Next) {
     if (I.MovesStack)
       trackStack();
     const bool Branched =

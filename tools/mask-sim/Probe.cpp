@@ -76,6 +76,12 @@ TapRange LeakModel::addTaps(const Instruction &I,
   return Range;
 }
 
+void Probe::connect(ArrayRef<Tap> More) {
+  for (const Tap &T : More)
+    Taps.push_back(
+        {T.Late ? &M.Regs[T.From] : &Slots[T.From], T.Keep, T.Against, T.Into});
+}
+
 void Probe::beginTrace() {
   Slots = {};
   std::copy_n(M.Regs.begin(), MaxRegisters, Slots.begin());

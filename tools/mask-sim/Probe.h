@@ -73,6 +73,10 @@ public:
   };
 
   explicit Probe(Machine &M) : M(M) {}
+  Probe(const Probe &) = delete;
+
+  /// A TapRange counts all the taps that were given here, in order.
+  void connect(llvm::ArrayRef<Tap> More);
 
   void beginTrace();
   void willStore(const Instruction &I);
@@ -83,7 +87,7 @@ public:
   }
 
   /// A skipped instruction has as many samples as an executed one, all zero.
-  void sample(const Instruction &I, bool Executed, const Tap *All, TapRange Own,
+  void sample(const Instruction &I, bool Executed, TapRange Own,
               uint32_t *Out) {
     if (!Executed) {
       std::fill_n(Out, Own.Count, 0);
@@ -91,9 +95,9 @@ public:
     }
     if (Own.Recomputes)
       recompute(I);
-    const uint32_t *const Banks[] = {Slots.data(), M.Regs.data()};
-    for (const Tap &T : llvm::ArrayRef(All + Own.First, Own.Count)) {
-      const uint32_t Value = Banks[T.Late][T.From] & T.Keep;
+    for (const Connected T :
+         llvm::ArrayRef(Taps.data() + Own.First, Own.Count)) {
+      const uint32_t Value = *T.From & T.Keep;
       const uint32_t Sample = Value ^ Slots[T.Against];
       Slots[T.Into] = Value;
       *Out++ = Sample;
@@ -101,10 +105,17 @@ public:
   }
 
 private:
+  struct Connected {
+    const uint32_t *From;
+    uint32_t Keep;
+    uint8_t Against, Into;
+  };
+
   uint32_t before(binary::Operand X) const { return X.of(Slots[X.From]); }
   void recompute(const Instruction &I);
 
   Machine &M;
+  std::vector<Connected> Taps;
   std::array<uint32_t, Unused + 1> Slots = {};
 };
 

@@ -64,15 +64,17 @@ public:
 
   void retired(const Instruction &I, bool Executed, unsigned Cycles) override {
     const auto [Known, IsNew] = TapsOf.try_emplace(&I);
-    if (IsNew)
+    if (IsNew) {
       Known->second = Setup.Model.addTaps(I, Result.Taps);
+      Sampler.connect(ArrayRef(Result.Taps).take_back(Known->second.Count));
+    }
     const TapRange Own = Known->second;
     for (const Tap &T : ArrayRef(Result.Taps).slice(Own.First, Own.Count))
       Result.Origins.push_back({uint32_t(Result.Path.size()), T.Kind});
     Result.Path.push_back(
         {&I, Sampler.addressOf(I), uint8_t(Cycles), Executed, Own});
     Result.Words.resize(Result.Origins.size());
-    Sampler.sample(I, Executed, Result.Taps.data(), Own,
+    Sampler.sample(I, Executed, Own,
                    Result.Words.data() + Result.Words.size() - Own.Count);
   }
 
@@ -90,15 +92,17 @@ class Follower final : public Tracer {
 public:
   Follower(Machine &M, const Experiment &Setup, const Survey &First,
            function_ref<bool(const Trace &)> Take)
-      : Tracer(M, Setup), Path(First.Path), Taps(First.Taps.data()), Take(Take),
-        Words(First.Words.size()), Position(Path.begin()), Out(Words.data()) {}
+      : Tracer(M, Setup), Path(First.Path), Take(Take),
+        Words(First.Words.size()), Position(Path.begin()), Out(Words.data()) {
+    Sampler.connect(First.Taps);
+  }
 
   void retired(const Instruction &I, bool Executed, unsigned Cycles) override {
     if (Position == Path.end() || Position->What != &I ||
         Position->Cycles != Cycles)
       return diverge(I);
     const TapRange Own = Position++->Taps;
-    Sampler.sample(I, Executed, Taps, Own, Out);
+    Sampler.sample(I, Executed, Own, Out);
     Out += Own.Count;
   }
 
@@ -123,7 +127,6 @@ private:
   }
 
   const ArrayRef<Retired> Path;
-  const Tap *const Taps;
   const function_ref<bool(const Trace &)> Take;
   std::vector<uint32_t> Words;
   const Retired *Position;

@@ -11,6 +11,9 @@
 
 #include "maskpass/Support/GF2.h"
 
+#include <algorithm>
+#include <functional>
+
 using namespace llvm;
 
 namespace maskpass::verify {
@@ -18,30 +21,44 @@ namespace {
 
 constexpr size_t MaxMatrixWords = 1 << 24;
 
-/// A row has one word for each old variable. Its tag has two for each form: the
-/// form's new mask, and its new secret. A row and its tag sum to zero.
+/// Two words for each form so far: its new mask, and its new secret.
+struct NewBits {
+  SmallVector<uint32_t, 16> Words;
+
+  NewBits &operator^=(const NewBits &Earlier) {
+    std::transform(Earlier.Words.begin(), Earlier.Words.end(), Words.begin(),
+                   Words.begin(), std::bit_xor());
+    return *this;
+  }
+};
+
+/// A row has one word for each old variable, and is the sum of its NewBits.
 class Rewriter {
 public:
   Rewriter(std::vector<VariableId> Sorted, size_t Forms, uint64_t &Steps)
       : Variables(std::move(Sorted)), Old(Variables.size()),
-        Width(Old + 2 * Forms), Steps(Steps) {}
+        Width(Old + 2 * Forms), Steps(Steps) {
+    Basis.reserve(32 * std::min(Old, Forms));
+  }
 
   /// Takes the forms in order.
   Form express(ArrayRef<Piece> Pieces, size_t Own) {
-    std::vector<BitVector> Rows(32, BitVector(32 * Old));
-    for (const Piece P : Pieces) {
-      const size_t At =
-          lower_bound(Variables, P.variable()) - Variables.begin();
-      for (uint32_t Left = P.Keep; Left != 0; Left &= Left - 1) {
-        const unsigned Bit = countr_zero(Left);
-        Rows[Bit].flip(32 * At + (Bit + P.rotation()) % 32);
-      }
-    }
+    SmallVector<unsigned, 16> Starts;
+    for (const Piece P : Pieces)
+      Starts.push_back(
+          32 * (lower_bound(Variables, P.variable()) - Variables.begin()));
     std::vector<uint32_t> Keeps(64 * (Own + 1));
+    BitVector Row(32 * Old);
+    NewBits Sum;
     for (unsigned Bit = 0; Bit < 32; ++Bit) {
-      const BitVector Sum = rewrite(std::move(Rows[Bit]), Own, Bit);
-      for (const unsigned New : Sum.set_bits())
-        Keeps[New / 32 * 32 + (New - Bit) % 32] |= 1u << Bit;
+      for (const auto &[P, Start] : zip(Pieces, Starts))
+        if ((P.Keep >> Bit & 1) != 0)
+          Row.flip(Start + (Bit + P.rotation()) % 32);
+      Sum.Words.assign(2 * (Own + 1), 0);
+      rewrite(Row, Sum, Own, Bit);
+      for (size_t New = 0; New < Sum.Words.size(); ++New)
+        for (uint32_t Left = Sum.Words[New]; Left != 0; Left &= Left - 1)
+          Keeps[32 * New + (countr_zero(Left) - Bit) % 32] |= 1u << Bit;
     }
     Steps += 100 * (Width + 10) + 30 * Pieces.size();
     Form Result;
@@ -54,29 +71,30 @@ public:
   }
 
 private:
-  /// That bit of form number Own, in the new variables.
-  BitVector rewrite(BitVector Row, size_t Own, unsigned Bit) {
+  /// Moves that bit of form number Own from Row to Sum.
+  void rewrite(BitVector &Row, NewBits &Sum, size_t Own, unsigned Bit) {
     const auto Charge = [&](unsigned Column) {
       Steps += 5 + (Old + 2 * Own - Column / 32) / 4;
     };
-    BitVector Sum(64 * (Own + 1));
     const int Lead = Basis.reduceLead(
         Row, Sum, [&](const auto &Added) { Charge(Added.Column); });
     if (Lead < 0)
-      return Sum;
+      return;
     Charge(Lead);
     // A mask takes in all the row, and a secret only what is old in it.
     const bool IsSecret = Variables[Lead / 32] >= SecretFlag;
-    BitVector Tag = IsSecret ? BitVector(Sum.size()) : Sum;
-    Tag.flip(64 * Own + 32 * IsSecret + Bit);
-    Sum ^= Tag;
-    Basis.append(std::move(Row), std::move(Tag));
-    return Sum;
+    NewBits Tag = Sum;
+    MutableArrayRef<uint32_t> Cleared = (IsSecret ? Tag : Sum).Words;
+    std::fill(Cleared.begin(), Cleared.end(), 0);
+    for (NewBits *Each : {&Tag, &Sum})
+      Each->Words[2 * Own + IsSecret] ^= 1u << Bit;
+    Basis.append(Row, std::move(Tag));
+    Row.reset();
   }
 
   const std::vector<VariableId> Variables;
   const size_t Old, Width;
-  gf2::Echelon<BitVector, gf2::Pivot::Lowest, BitVector> Basis;
+  gf2::Echelon<BitVector, gf2::Pivot::Lowest, NewBits> Basis;
   uint64_t &Steps;
 };
 

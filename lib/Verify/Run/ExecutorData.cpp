@@ -50,6 +50,8 @@ TracedWord Executor::select(Operand X, TracedWord Held,
 
 /// For operands that are nearly always plain.
 TracedWord Executor::read(Operand X) {
+  if (X.isPlain() && !X.isConstant())
+    return wordIn(X.From);
   std::optional<MoveId> Move;
   return select(X, wordIn(X.From), Move);
 }

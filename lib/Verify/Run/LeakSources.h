@@ -35,7 +35,7 @@ public:
   }
 
   /// For the sources that exist once.
-  void drive(LeakEvent Event, TracedWord Value) {
+  LLVM_ATTRIBUTE_ALWAYS_INLINE void drive(LeakEvent Event, TracedWord Value) {
     for (const LeakSource Source : Single[unsigned(Event)]) {
       TracedWord &Held = Latches[unsigned(Source)];
       const TracedWord Next = guarded(Held, Value);
@@ -52,7 +52,8 @@ public:
       // What narrow stores have put together was in no register, so it is a
       // new probe even beside a public word.
       const Node &Held = Graph[Old.node()];
-      if (Held.Passing && Held.Op == NodeOp::Xor && Graph.isPublic(New))
+      if (Graph.Passing && Held.Passing && Held.Op == NodeOp::Xor &&
+          Graph.isPublic(New))
         Graph.Transitions.push_back({0, Old.Ref, Graph.Site, Source});
       else
         record(Source, Old, New);
@@ -64,8 +65,8 @@ public:
 
 private:
   void record(LeakSource Source, TracedWord Old, TracedWord New) {
-    if (Old.node() != New.node() && !Graph.isPublic(Old) &&
-        !Graph.isPublic(New))
+    if (Old.node() != New.node() && Old.node() != 0 && New.node() != 0 &&
+        !Graph.isPublic(Old) && !Graph.isPublic(New))
       Graph.Transitions.push_back({Old.Ref, New.Ref, Graph.Site, Source});
   }
 

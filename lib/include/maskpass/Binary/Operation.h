@@ -7,6 +7,7 @@
 #define MASKPASS_BINARY_OPERATION_H
 
 #include "llvm/ADT/bit.h"
+#include "llvm/Support/Compiler.h"
 #include "llvm/Support/ErrorHandling.h"
 #include "llvm/Support/MathExtras.h"
 
@@ -81,6 +82,8 @@ struct Operand {
   /// Its value, given the word in its location.
   uint32_t of(uint32_t Held) const {
     const uint32_t Bits = (Held >> Rotation | Held << (-Rotation & 31)) & Keep;
+    if (LLVM_LIKELY((SignBits | Flip) == 0))
+      return Bits;
     return (int32_t(Bits << SignBits) >> SignBits) ^ Flip;
   }
   uint32_t in(const State &Now) const { return of(Now[From]); }
@@ -184,7 +187,17 @@ LLVM_ATTRIBUTE_ALWAYS_INLINE uint32_t evaluate(Opcode Code, uint32_t A,
 
 LLVM_ATTRIBUTE_ALWAYS_INLINE uint32_t evaluate(const Operation &Op,
                                                const State &Now) {
-  return evaluate(Op.Code, Op.A.in(Now), Op.B.in(Now), Op.C.in(Now));
+  const uint32_t A = Op.A.in(Now), B = Op.B.in(Now);
+  // Most of masked code, for which a jump through a table is too slow.
+  if (Op.Code == Opcode::Xor)
+    return A ^ B;
+  if (Op.Code == Opcode::And)
+    return A & B;
+  if (Op.Code == Opcode::Add)
+    return A + B + Op.C.in(Now);
+  if (Op.Code == Opcode::Move || Op.Code == Opcode::Copy)
+    return A;
+  return evaluate(Op.Code, A, B, Op.C.in(Now));
 }
 
 } // namespace maskpass::binary

@@ -48,7 +48,14 @@ template <Pivot Where, class Vector> int leadOf(const Vector &V) {
   if constexpr (std::is_integral_v<Vector>) {
     return Lowest && V != 0 ? llvm::countr_zero(V) : llvm::bit_width(V) - 1;
   } else if constexpr (std::is_same_v<Vector, llvm::BitVector>) {
-    return Lowest ? V.find_first() : V.find_last();
+    if (!Lowest || V.empty())
+      return V.find_last();
+    // Twice as quick as find_first(), which masks each word.
+    for (const auto &Bits : V.getData())
+      if (Bits != 0)
+        return (&Bits - V.getData().data()) * 8 * sizeof Bits +
+               llvm::countr_zero(Bits);
+    return -1;
   } else {
     static_assert(Lowest, "this vector only knows its lowest bit");
     return V.any() ? int(V.first()) : -1;
@@ -79,6 +86,7 @@ public:
     unsigned Column;
   };
 
+  void reserve(unsigned Rank) { Rows.reserve(Rank); }
   unsigned rank() const { return Rows.size(); }
   /// In the order of their insertion.
   llvm::ArrayRef<Row> rows() const { return Rows; }
