@@ -73,6 +73,56 @@ def test_each_flaw_is_found_with_its_input(sim, compared):
     assert "'uses'" in entries["public_global"]["difference"]
 
 
+def test_the_drop_in_may_trap_where_it_cannot_foresee_an_overlap(sim, write):
+    source = write(
+        "#if defined MASK_DISABLE && defined FLAW\n#define BY 3\n#else\n"
+        "#define BY 1\n#endif\n"
+        "MASKED void f(MASK_SECRET uint8_t o[static 64],\n"
+        "              MASK_SECRET const uint8_t in[static 64],\n"
+        "              MASK_SECRET const uint8_t k[static 32]) {\n"
+        "  unsigned j = mask_declassify(k[0] & 31);\n"
+        "  o[j] = in[j + 1];\n  o[j + 1] = in[j] ^ BY;\n}"
+    )
+    test = ["--compare=20", "-Os", "-DMASK_ORDER=2", source]
+    (entry,) = sim(*test)["entries"]
+    assert any("the drop-in traps" in why for why in entry["left_out"])
+    assert entry["drop_in"] > 0
+    sim(*test, "-DFLAW", status=1)
+
+
+def test_a_struct_may_be_the_start_of_a_larger_one(against):
+    text = (
+        "struct base { MASK_PUBLIC uint32_t t; uint32_t x; };\n"
+        "struct derived { struct base b; uint32_t k;\n"
+        "#if defined PLAIN && defined FLAW\nMASK_PUBLIC\n#endif\nuint32_t j; };\n"
+        "MASKED void g(MASK_SECRET struct base *b) {\n"
+        "  struct derived *e = (struct derived *)b;\n  e->k &= e->j;\n  b->t++;\n}"
+    )
+    assert against(text, status=0)["inputs"] >= 20
+    assert "is public" in against(text, "-DFLAW", status=1)["difference"]
+
+
+@pytest.mark.parametrize("other", ["", "MASK_SECRET"])
+def test_files_may_have_statics_of_one_name(sim, write, other):
+    first = write(
+        "#if defined MASK_DISABLE && defined FLAW\n#define OP |\n#else\n"
+        "#define OP &\n#endif\nstatic MASK_SECRET uint32_t key[2];\n"
+        "MASKED void f(MASK_SECRET uint32_t o[static 1]) {\n"
+        "  key[0] ^= *o;\n  *o = key[0] OP key[1];\n}",
+        "first.c",
+    )
+    second = write(
+        f"static {other} uint32_t key[2] = {{3, 4}};\n"
+        "MASKED void g(MASK_SECRET uint32_t o[static 1]) {\n"
+        "  key[0] ^= 5;\n  *o &= key[0] ^ key[1];\n}",
+        "second.c",
+    )
+    sim("--compare=10", first, second)
+    report = sim("--compare=10", second, first, "-DFLAW", status=1)
+    verdicts = {name: entry["verdict"] for name, entry in by_name(report).items()}
+    assert verdicts == {"f": "differs", "g": "equal"}
+
+
 def test_arguments_can_be_fixed(sim, compared):
     test = ["--compare=9", compared, "--source", SOURCE, "-DFLAW=1"]
     test += ["--entry=exact_length"]

@@ -41,14 +41,10 @@ const DIGlobalVariable *variableOf(const GlobalVariable &G) {
   return Found.empty() ? nullptr : Found[0]->getVariable();
 }
 
-/// False only if no type that the entry can meet has a public field. The fields
-/// that the signature then lists are the compiler's mistake, and no caller
-/// would know of them.
-bool mayHavePublicFields(Function &Entry) {
-  if (!hasTag(Entry.getSubprogram(), EntryTag) ||
-      Entry.getParent()->getNamedValue(DeclaresMembersSymbol))
-    return true;
-  SmallVector<const DIType *> Types;
+/// Adds the types of the variables, parameters and casts that the entry can
+/// meet. False if there may be others.
+bool collectTypes(Function &Entry, SmallVectorImpl<const DIType *> &Types) {
+  bool Complete = true;
   for (const GlobalObject *Reached : reachOf(&Entry)) {
     if (const auto *G = dyn_cast<GlobalVariable>(Reached); G && variableOf(*G))
       Types.push_back(variableOf(*G)->getType());
@@ -56,8 +52,9 @@ bool mayHavePublicFields(Function &Entry) {
     if (!F || F->isDeclaration())
       continue;
     const DISubprogram *Source = F->getSubprogram();
+    Complete &= Source != nullptr;
     if (!Source)
-      return true;
+      continue;
     append_range(Types, Source->getType()->getTypeArray());
     // Clang keeps the types of casts here.
     for (const DIScope *Kept : Source->getUnit()->getRetainedTypes())
@@ -67,7 +64,56 @@ bool mayHavePublicFields(Function &Entry) {
            filterDbgVars(I.getDbgRecordRange()))
         Types.push_back(Local.getVariable()->getType());
   }
-  return any_of(Types, mentionsPublicFields);
+  return Complete;
+}
+
+/// False only if no type that the entry can meet has a public field. The fields
+/// that the signature then lists are the compiler's mistake, and no caller
+/// would know of them.
+bool mayHavePublicFields(Function &Entry) {
+  if (!hasTag(Entry.getSubprogram(), EntryTag) ||
+      Entry.getParent()->getNamedValue(DeclaresMembersSymbol))
+    return true;
+  SmallVector<const DIType *> Types;
+  return !collectTypes(Entry, Types) || any_of(Types, mentionsPublicFields);
+}
+
+/// Whether an array of Element has a public field where P has a secret byte.
+bool contradicts(const DIType *Element, const Parameter &P) {
+  const uint32_t Count = divideCeil(P.Bytes, bytesOf(Element));
+  return any_of(fieldsOf(Element, Count), [&](const TypedField &Each) {
+    return Each.Public && Each.Offset < P.Bytes && !P.isPublicAt(Each.Offset);
+  });
+}
+
+/// Beyond its end, a struct is taken for an array. If the signature says
+/// otherwise, the code may cast it to a larger one that starts with it.
+const DIType *objectBehind(const DIType *Declared, const Parameter &P,
+                           Function &Entry) {
+  if (P.What != Parameter::Secret || !isRecord(Declared) ||
+      bytesOf(Declared) == 0 || P.Bytes <= bytesOf(Declared) ||
+      !contradicts(Declared, P))
+    return Declared;
+  SmallVector<const DIType *> Types;
+  collectTypes(Entry, Types);
+  for (const DIType *Derived : map_range(Types, pointeeOf))
+    if (bytesOf(Derived) >= P.Bytes && startsWith(Derived, Declared) &&
+        !contradicts(Derived, P))
+      return Derived;
+  return Declared;
+}
+
+SmallVector<GlobalVariable *> namesakesInOtherFiles(GlobalVariable &G) {
+  SmallVector<GlobalVariable *> All;
+  const DIGlobalVariable *Own = variableOf(G);
+  for (GlobalVariable &Other : G.getParent()->globals())
+    if (const DIGlobalVariable *Source = variableOf(Other);
+        Source && Source->getName() == Own->getName() &&
+        Source->getScope() != Own->getScope() &&
+        isa_and_nonnull<DICompileUnit>(Source->getScope()) &&
+        isa_and_nonnull<DICompileUnit>(Own->getScope()))
+      All.push_back(&Other);
+  return All;
 }
 
 class Describer {
@@ -150,7 +196,8 @@ private:
         return mismatch("'" + Name + "' has another size");
       return Error::success();
     }
-    Buffer &B = add(Buffer::Pointed, Name, &P, pointeeOf(Source));
+    Buffer &B =
+        add(Buffer::Pointed, Name, &P, objectBehind(pointeeOf(Source), P, F));
     const uint32_t Promised = Formal.getDereferenceableBytes();
     B.Bytes = std::max(B.Bytes, Promised);
     B.Sized = Promised > std::max(OneElement, bytesOf(pointeeOf(Source))) ||
@@ -204,6 +251,15 @@ private:
            (Bytes > 1 && none_of(G.getParent()->globals(), Namesake));
   }
 
+  /// Whether the entry uses this secret global, and no other has its symbol.
+  bool isOwnSecret(const binary::ImageSymbol &Shares) const {
+    const auto IsNamed = [&](const auto &Each) {
+      return Each.Name == Shares.Name;
+    };
+    return any_of(Parameters, IsNamed) &&
+           count_if(Masked.symbols(), IsNamed) == 1;
+  }
+
   Error addGlobals() {
     Module &M = *F.getParent();
     const Reach Used = reachOf(&F),
@@ -219,6 +275,16 @@ private:
           Masked.findSymbol(G.getName().str() + Suffix);
       if (!Shares && !Masked.findSymbol(G.getName()))
         Shares = Masked.findSymbol(Source->getName().str() + Suffix);
+      if (const auto Others = namesakesInOtherFiles(G); !Others.empty()) {
+        // Linking has renamed some of them, so a name alone says nothing.
+        Shares = Masked.findSymbol(Source->getName().str() + Suffix);
+        if (!G.hasLocalLinkage())
+          Shares = Shares && Shares->IsGlobal ? Shares : nullptr;
+        else if (!Used.contains(&G) || !Shares || !isOwnSecret(*Shares) ||
+                 any_of(Others,
+                        [&](auto *Each) { return Used.contains(Each); }))
+          continue;
+      }
       const binary::ImageSymbol *Twin =
           Shares ? Shares : Masked.findSymbol(G.getName());
       if (!Twin || !Bytes || (!Shares && !isKeptAsItIs(G, Bytes)))

@@ -349,6 +349,22 @@ private:
     return false;
   }
 
+  /// Where a secret or a declassified value decides an access, the drop-in
+  /// counts all bytes that may be touched, and may trap if those overlap.
+  bool mayReachNeighbour(const Input &In, Placement Where) {
+    if (Where.How != Placement::Adjacent)
+      return false;
+    if (B.C.Entry.Interface.Declassifies &&
+        Where.Distance < B.C.Buffers[Where.Output].Described.Bytes)
+      return true;
+    for (unsigned V = 0; V < Variations; ++V)
+      if (runPlain(B, Inputs.withOtherSecrets(In), {}, Budget)
+              .Windows[Where.Output]
+              .Touched > Where.Distance)
+        return true;
+    return false;
+  }
+
   std::string excuse(const Input &In, Placement Where, const PlainRun &Plain,
                      Through Way, MaskedRun &Masked) {
     if (!Plain.Doubt.empty())
@@ -356,6 +372,9 @@ private:
     if (Way == Through::DropIn && Masked.End.How == Ending::Trapped &&
         Where.How == Placement::Apart && exceedsSignature(Plain))
       return "goes beyond the sizes that the drop-in takes";
+    if (Way == Through::DropIn && Masked.End.How == Ending::Trapped &&
+        Masked.Differences.empty() && mayReachNeighbour(In, Where))
+      return "reaches the next buffer for other secrets, so the drop-in traps";
     std::string Why = dropUnspecified(In, Where, Plain, Masked);
     if (Why.empty() && !Masked.same() && straysOnOtherSecrets(In, Where))
       return "stays in bounds only for some secrets";

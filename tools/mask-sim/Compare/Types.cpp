@@ -120,6 +120,13 @@ bool isRecord(const DIType *T) {
                T->getTag() == dwarf::DW_TAG_union_type);
 }
 
+bool startsWith(const DIType *Outer, const DIType *Part) {
+  return any_of(membersOf(Outer), [&](const DIDerivedType *Member) {
+    return Member->getOffsetInBits() == 0 &&
+           (bare(Member) == bare(Part) || startsWith(Member, Part));
+  });
+}
+
 bool endsInFlexibleArray(const DIType *T) {
   const auto Members = membersOf(T);
   return !Members.empty() && !bytesOf(Members.back()) &&

@@ -26,6 +26,8 @@ const llvm::DIType *bare(const llvm::DIType *T);
 const llvm::DIType *pointeeOf(const llvm::DIType *T);
 uint32_t bytesOf(const llvm::DIType *T);
 bool isRecord(const llvm::DIType *T);
+/// Whether Outer is a struct with a Part at its very start.
+bool startsWith(const llvm::DIType *Outer, const llvm::DIType *Part);
 bool endsInFlexibleArray(const llvm::DIType *T);
 bool hasTag(const llvm::DINode *Node, llvm::StringRef Tag);
 
