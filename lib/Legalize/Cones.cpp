@@ -32,7 +32,7 @@ constexpr unsigned MaxLeaves = 4, MaxCuts = 12, Monomials = 1 << MaxLeaves;
 using Cut = SmallVector<ValueId, MaxLeaves>;
 /// A word for each subset of the leaves: the function's value when just those
 /// are all ones, or the positions at which it has their product as a term.
-using Words = std::array<uint32_t, Monomials>;
+using WordPerSubset = std::array<uint32_t, Monomials>;
 
 /// (XOR of the Products) & Mask, and the Rest term by term.
 struct Form {
@@ -40,7 +40,7 @@ struct Form {
   /// Each factor is the XOR of a subset of the leaves.
   SmallVector<std::pair<unsigned, unsigned>, 2> Products;
   uint32_t Mask = 0;
-  Words Rest;
+  WordPerSubset Rest;
   /// The subset of secret leaves.
   unsigned Secret = 0;
 };
@@ -69,7 +69,7 @@ private:
   std::vector<Cut> cutsOfOperand(ValueId V) const;
   void enumerateCuts(ValueId V);
   SmallVector<ValueId, 8> inside(ValueId Root, const Cut &Leaves) const;
-  Words tabulate(ValueId V, const Cut &Leaves);
+  WordPerSubset tabulate(ValueId V, const Cut &Leaves);
   std::optional<Form> formOf(ValueId Root, const Cut &Leaves);
   void consider(ValueId Root, std::vector<Candidate> &Found);
   ValueId build(const Form &Of);
@@ -130,8 +130,8 @@ SmallVector<ValueId, 8> ProductReduction::inside(ValueId Root,
   return Dead;
 }
 
-Words ProductReduction::tabulate(ValueId Root, const Cut &Leaves) {
-  std::map<ValueId, Words> Values;
+WordPerSubset ProductReduction::tabulate(ValueId Root, const Cut &Leaves) {
+  std::map<ValueId, WordPerSubset> Values;
   for (auto [Index, Leaf] : enumerate(Leaves)) {
     uint32_t Ones = possibleBits(Known, Leaf);
     for (unsigned Set = 0; Set < Monomials; ++Set)
@@ -145,7 +145,7 @@ Words ProductReduction::tabulate(ValueId Root, const Cut &Leaves) {
       Work.push_back(*Missing);
       continue;
     }
-    Words &Out = Values[Work.pop_back_val()];
+    WordPerSubset &Out = Values[Work.pop_back_val()];
     for (unsigned Set = 0; Set < Monomials; ++Set)
       Out[Set] = I.Code == Op::Const
                      ? I.Imm
@@ -156,7 +156,7 @@ Words ProductReduction::tabulate(ValueId Root, const Cut &Leaves) {
 }
 
 /// Takes products out of F.Rest until it is linear, and says if that worked.
-static bool splitQuadratic(Form &F, const Words &Possible) {
+static bool splitQuadratic(Form &F, const WordPerSubset &Possible) {
   for (unsigned Set = 0; Set < Monomials; ++Set)
     if (popcount(Set) > 1)
       F.Mask |= F.Rest[Set];
@@ -186,7 +186,7 @@ std::optional<Form> ProductReduction::formOf(ValueId Root, const Cut &Leaves) {
   Form F;
   F.Leaves = Leaves;
   F.Rest = tabulate(Root, Leaves);
-  Words Possible;
+  WordPerSubset Possible;
   Possible.fill(~0u);
   for (unsigned Index = 0; Index < MaxLeaves; ++Index) {
     bool Exists = Index < Leaves.size();

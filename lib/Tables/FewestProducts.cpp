@@ -1,7 +1,11 @@
-//===- Search.cpp - The fewest products, by Z3 ----------------------------===//
+//===- FewestProducts.cpp - The fewest products, by Z3 --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file Unknown selectors say which earlier signals are XORed into each factor
-/// and each goal; the circuit must then be right at every index.
+/// and each goal; the circuit must then be right at every index. With one
+/// product:
+///
+///   p = (?a ^ ?b ^ ?c) (?a ^ ?b ^ ?c)           p = (a ^ c) (b ^ c)
+///   a b ^ a c ^ b c = ?p ^ ?a ^ ?b ^ ?c   -->   a b ^ a c ^ b c = p ^ c
 
 #include "Decomposition.h"
 
