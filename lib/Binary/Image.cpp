@@ -133,7 +133,7 @@ private:
       Section Common{"COMMON", 0, Symbol.st_size, true, false, {}};
       if (Error E = allocate(true, Common.Size, Symbol.st_value)
                         .moveInto(Common.Address))
-        return std::move(E);
+        return E;
       return Result.Sections.emplace_back(Common).Address;
     }
     if (Symbol.st_shndx >= Headers.size())

@@ -82,7 +82,8 @@ private:
   /// Code mostly runs in the order in which it first did. Guessing that lets
   /// the host start on an instruction before it knows the address.
   const Instruction *fetch(binary::Mode In) {
-    if (++Place < Order.size() && Order[Place]->Address == Next &&
+    ++Place;
+    if (Place < Order.size() && Order[Place]->Address == Next &&
         Order[Place]->In == In)
       return Order[Place];
     const Instruction *I = M.fetch(Next, In);
