@@ -104,15 +104,15 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
 #define MASK_ASSERT_ __extension__ _Static_assert
 #endif
 #define MASK_MEMBER_(mark, type, member)                                       \
-  MASK_RECORD_(mark #member " at " MASK_SITE_)                                 \
+  MASK_RECORD_(#member " " mark " " MASK_SITE_)                                \
   _Pragma("clang diagnostic push")                                             \
   _Pragma("clang diagnostic ignored \"-Weverything\"")                         \
-  MASK_ASSERT_(sizeof &((type *)0)->member != 0, mark #member)                 \
+  MASK_ASSERT_(sizeof &((type *)0)->member != 0, "maskpass." mark " " #member) \
   _Pragma("clang diagnostic pop")
 #define MASK_PUBLIC_MEMBER(type, member)                                       \
-  MASK_MEMBER_("maskpass.public-member ", type, member)
+  MASK_MEMBER_("public-member", type, member)
 #define MASK_SECRET_POINTER(type, member)                                      \
-  MASK_MEMBER_("maskpass.secret-pointer ", type, member)
+  MASK_MEMBER_("secret-pointer", type, member)
 /* clang-format on */
 
 /* By this the pass finds the source of linked IR. The pass removes it. */
