@@ -76,12 +76,13 @@ void Fields::nameField(Pointer &P, const SourceType &T,
   const bool MayRunOn = &F == &T.Fields.back() &&
                         F.Type->What == SourceType::Array &&
                         F.Type->Size <= F.Type->Element->Size;
-  if (P.Within.Field == Enclosure::PublicField && T.Size <= P.Within.FieldBytes)
-    Kind = Enclosure::PublicField;
-  else if (!Own.has(Begin, End, ByteKind::MaybeAddress))
+  const bool InPublic =
+      P.Within.Field == Enclosure::PublicField && T.Size <= P.Within.FieldBytes;
+  if (!InPublic && !Own.has(Begin, End, ByteKind::MaybeAddress))
     Kind = T.IsMarkedFromOutside ? Kind : Enclosure::SecretField;
-  else if (!Own.has(Begin, End, ByteKind::Untyped, ByteKind::MaybePublic) &&
-           (InTail || !MayRunOn))
+  else if (InPublic ||
+           (!Own.has(Begin, End, ByteKind::Untyped, ByteKind::MaybePublic) &&
+            (InTail || !MayRunOn)))
     Kind = Enclosure::PublicField;
 
   if (const std::optional<uint32_t> At = W.F.constant(P.Offset);

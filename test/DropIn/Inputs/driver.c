@@ -41,7 +41,9 @@ static void note(const void *address, size_t bytes, uint8_t how) {
   void __sanitizer_cov_load##bytes(void *at) { note(at, bytes, READ); } \
   void __sanitizer_cov_store##bytes(void *at) { note(at, bytes, WRITTEN); }
 HOOKS(1)
-HOOKS(2) HOOKS(4) HOOKS(8) HOOKS(16)
+HOOKS(2)
+HOOKS(4)
+HOOKS(8) HOOKS(16)
 
     void *traced_move(void *to, const void *from, size_t n) {
   note(from, n, READ);

@@ -9,7 +9,10 @@ extern uint32_t calls;
 
 /* Fixed addresses, which need no base. */
 #define LOG ((volatile uint32_t *)0x20008000)
-enum { DRAWS, WRONG_BASES, STATE, BASE = 0x20004000 };
+enum { DRAWS,
+       WRONG_BASES,
+       STATE,
+       BASE = 0x20004000 };
 
 uint32_t mask_random(void) {
   uint32_t r9;
