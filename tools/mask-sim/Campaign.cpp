@@ -66,8 +66,10 @@ private:
     const uint64_t Start = Batch * BatchTraces;
     std::vector<uint8_t> Samples(First.Words.size());
     const auto Take = [&](const Trace &T) {
-      transform(T.Words, Samples.begin(),
-                [](uint32_t W) { return popcount(W); });
+      uint8_t *Weight = Samples.data();
+#pragma GCC unroll 8
+      for (const uint32_t Bits : T.Words)
+        *Weight++ = popcount(Bits);
       Sums.add(T.Number % 2, T.Class, Samples);
       count();
       return (!Files || Files->write(Start + T.Number, T, Samples)) &&

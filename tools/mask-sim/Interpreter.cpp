@@ -86,6 +86,10 @@ private:
     if (Place < Order.size() && Order[Place]->Address == Next &&
         Order[Place]->In == In)
       return Order[Place];
+    return lookUp(In);
+  }
+
+  LLVM_ATTRIBUTE_NOINLINE const Instruction *lookUp(binary::Mode In) {
     const Instruction *I = M.fetch(Next, In);
     if (!I)
       return nullptr;

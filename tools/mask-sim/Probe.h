@@ -95,6 +95,7 @@ public:
     }
     if (Own.Recomputes)
       recompute(I);
+#pragma GCC unroll 4
     for (const Connected T :
          llvm::ArrayRef(Taps.data() + Own.First, Own.Count)) {
       const uint32_t Value = *T.From & T.Keep;
