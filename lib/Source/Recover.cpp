@@ -23,7 +23,9 @@
 #include "llvm/Support/SourceMgr.h"
 #include "llvm/TargetParser/Triple.h"
 
+#include <cstring>
 #include <dlfcn.h>
+#include <set>
 #include <unistd.h>
 
 using namespace llvm;
@@ -42,8 +44,9 @@ Words commandOf(pid_t Process) {
       !sys::fs::equivalent(Program, "/proc/self/exe"))
     return {};
   SmallVector<const char *> Given;
-  for (const StringRef Word : split((*Line)->getBuffer().drop_back(), '\0'))
-    Given.push_back(Word.data());
+  for (const char *Word = (*Line)->getBufferStart();
+       Word < (*Line)->getBufferEnd(); Word += std::strlen(Word) + 1)
+    Given.push_back(Word);
   BumpPtrAllocator Storage;
   if (errorToBool(cl::ExpansionContext(Storage, cl::TokenizeGNUCommandLine)
                       .expandResponseFiles(Given)))
