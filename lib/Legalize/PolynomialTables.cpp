@@ -2,6 +2,10 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A word holds the same element of eight nibbles or four bytes. Linear
 /// maps are ordinary masks and shifts, so the checker sees them bit by bit.
+///
+///   a = S[i]  b = S[j]   -->   x = i ^ j << 8
+///                              y = the circuit of S on both lanes of x
+///                              a = y & 255   b = y >> 8
 
 #include "Bits.h"
 #include "Planes.h"

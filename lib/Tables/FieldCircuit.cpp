@@ -1,7 +1,12 @@
 //===- FieldCircuit.cpp - A table as a polynomial over GF(2^n) ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A method names the elements that it needs, each as a table over the
-/// index. The linear maps between them follow by elimination.
+/// index. The linear maps between them follow by elimination. For the AES
+/// S-box, Rivain and Prouff name four products. Squaring is linear, and so is
+/// the last step, whatever the table does after inverting:
+///
+///   S[x]   -->   x3 = x * x^2        x15 = x3 * x3^4
+///                x252 = x15^16 * x3^4      x254 = x252 * x^2      S = L(x254)
 
 #include "maskpass/Tables/FieldCircuit.h"
 

@@ -1,5 +1,10 @@
 //===- Inversion.cpp - Inversion in GF(256) with 32 products --------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file Any table that is an inversion between two affine maps takes the same
+/// products. Only the XORs before and after them depend on the table:
+///
+///   S[x]   -->   e = Into(x);  p1 ... p32 from the bits of e;
+///                each bit of S[x] = its bit of Offset ^ some of the p
 
 #include "Decomposition.h"
 
