@@ -43,9 +43,10 @@ static void note(const void *address, size_t bytes, uint8_t how) {
 HOOKS(1)
 HOOKS(2)
 HOOKS(4)
-HOOKS(8) HOOKS(16)
+HOOKS(8)
+HOOKS(16)
 
-    void *traced_move(void *to, const void *from, size_t n) {
+void *traced_move(void *to, const void *from, size_t n) {
   note(from, n, READ);
   note(to, n, WRITTEN);
   return __builtin_memmove(to, from, n);
