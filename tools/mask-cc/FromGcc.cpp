@@ -284,8 +284,8 @@ Expected<Words> flagsFromGcc(const CompileCommand &Command,
       Target + Words{"-nostdlibinc"} + Defaults->LibraryIncludes +
       integerTypeFlags(*Defaults, macro(*Defaults, "__STDC_HOSTED__") == "0") +
       flatten(*Flags) +
-      Words{"-fno-addrsig", "-Wno-unknown-warning-option",
-            "-Wno-unused-command-line-argument"};
+      Words{"-fno-addrsig", "-Wno-overriding-option",
+            "-Wno-unknown-warning-option", "-Wno-unused-command-line-argument"};
   if (Error E = checkDialects(Command, Gcc, Words{Clang} + Result))
     return std::move(E);
   return Result;
