@@ -48,9 +48,6 @@ def round_trip(run, build, tmp_path):
         lines = run(
             build / "unittests/Passes/round-trip", settings, module
         ).splitlines()
-        # The generator writes a few entries that the frontend refuses.
-        if source.is_relative_to(tmp_path):
-            lines = [line for line in lines if ": no program: " not in line]
         assert [line for line in lines if not line.endswith(": unchanged")] == []
         return len(lines)
 
