@@ -15,8 +15,11 @@ using namespace maskpass::composition;
 
 using Stretch = OutputPlan::Stretch;
 
-void BufferAccess::note(const Access &Store, std::optional<uint32_t> Offset) {
-  Mem.Region = Store.Region;
+void BufferAccess::note(unsigned Function, const Access &Store,
+                        std::optional<uint32_t> Offset) {
+  if (FromHelper || Function == 0)
+    Mem.Region = Store.Region;
+  FromHelper &= Function != 0;
   Mem.Volatile |= Store.Volatile;
   WordAligned |= Store.Align >= 4 && Offset && *Offset % 4 == 0;
 }
@@ -41,7 +44,7 @@ BufferAccess::cover(const Program &P, unsigned Parameter,
     Offset = Whole ? Word : Offset;
     if (Result.empty() || Offset != Done ||
         Result.back().Mem.Bytes != Piece.Bytes)
-      Result.push_back({Parameter, Offset, 0, Piece});
+      Result.push_back({Parameter, Offset, 0, Piece, FromHelper});
     ++Result.back().Pieces;
     Done = Offset + Piece.Bytes;
   }
@@ -82,7 +85,8 @@ public:
                           : F.Blocks[0].Params[Param.Position];
     ValueId Stride = Global ? B.constant(alignTo(Param.Bytes, 4))
                             : F.Blocks[0].Params[Param.Position + 1];
-    if (S.Pieces > (P.Machine.ForSize ? 1 : MaxUnrolled))
+    // A block of its own stays behind the entry's stores, whatever its region.
+    if (S.FromHelper || S.Pieces > (P.Machine.ForSize ? 1 : MaxUnrolled))
       return writeLoop(S, Base, Stride);
     for (uint32_t I = 0; I < S.Pieces; ++I)
       refresh(Base, Stride, S.Offset + I * S.Mem.Bytes, S.Mem);

@@ -20,6 +20,8 @@ struct OutputPlan {
     unsigned Parameter;
     uint32_t Offset, Pieces;
     Access Mem;
+    /// Mem has the region of a helper, which means nothing in the entry.
+    bool FromHelper;
   };
 
   /// By function and value.
@@ -32,7 +34,8 @@ struct OutputPlan {
 class BufferAccess {
 public:
   /// Offset is that of the store's first byte, if it is known.
-  void note(const Access &Store, std::optional<uint32_t> Offset);
+  void note(unsigned Function, const Access &Store,
+            std::optional<uint32_t> Offset);
   /// Covers Needed, with whole words where all their bytes are in Allowed.
   std::vector<OutputPlan::Stretch>
   cover(const Program &P, unsigned Parameter, const std::set<uint32_t> &Needed,
@@ -40,7 +43,7 @@ public:
 
 private:
   Access Mem;
-  bool WordAligned = false;
+  bool WordAligned = false, FromHelper = true;
 };
 
 /// A pass before the return reaches no further into a buffer.

@@ -102,7 +102,8 @@ std::map<unsigned, Buffer> findOutputStores(const Program &P) {
         Buffer &Into = Result[Addresses.of(Index, I.Args[1])];
         bool AtStart =
             Index == 0 && is_contained(F.Blocks[0].Params, I.Args[1]);
-        Into.How.note(I.Mem, AtStart ? std::optional(I.Imm) : std::nullopt);
+        Into.How.note(Index, I.Mem,
+                      AtStart ? std::optional(I.Imm) : std::nullopt);
         Into.Stores.emplace_back(Index, V);
         Into.Runs += B.Weight * Runs[Index];
       }

@@ -37,7 +37,8 @@ void findStale(const Program &P, const FlatProgram &Flat,
       continue;
     InstId Store = Flat.Gates[Out.Wire].Origin;
     StaleBuffer &Buffer = Buffers[Out.Parameter];
-    Buffer.How.note(Flat.instOf(P, Store).Mem, Out.Offset - Out.Byte);
+    Buffer.How.note(Flat.Insts[Store].Function, Flat.instOf(P, Store).Mem,
+                    Out.Offset - Out.Byte);
     Buffer.Stores.insert(Store);
     Buffer.Offsets[End.Return].insert(Out.Offset);
   }
