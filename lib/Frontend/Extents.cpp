@@ -21,7 +21,11 @@ struct Known {
 
 class PublicRun {
 public:
-  explicit PublicRun(const Program &P) : P(P) {}
+  /// With Merges, paths that meet go on as one. That knows less, but gets
+  /// through a loop such as `for (i = 0; i < 16; i++) if (i < n) ...`.
+  PublicRun(const Program &P, bool Merges)
+      : P(P), Merges(Merges), Fuel(Merges ? 200'000 : 20'000'000),
+        Forks(Merges ? 512 : 32) {}
 
   /// Returns false if the run depends too much on the entry's arguments.
   bool call(unsigned Index, SmallVector<Known> Passed) {
@@ -33,38 +37,66 @@ public:
       else if (I.isLeaf())
         Values[V] = {I.Code == Op::SymbolAddr ? Known::Symbol : Known::Slot,
                      I.Imm};
-    return follow(F, 0, std::move(Passed), std::move(Values));
+    for (auto [Param, Value] : zip_equal(F.Blocks[0].Params, Passed))
+      Values[Param] = Value;
+    return follow(F, std::move(Values));
   }
 
   /// By the position of the parameter.
   std::map<unsigned, uint64_t> Ends;
 
 private:
-  bool follow(const Function &F, BlockId At, SmallVector<Known> Passed,
-              std::vector<Known> Values) {
-    auto ValuesOf = [&](ArrayRef<ValueId> Ids) {
-      return to_vector(map_range(Ids, [&](ValueId V) { return Values[V]; }));
-    };
-    while (Fuel--) {
-      const Block &B = F.Blocks[At];
-      for (auto [Param, Value] : zip_equal(B.Params, Passed))
-        Values[Param] = Value;
-      for (ValueId V : B.Insts)
-        if (!Fuel-- || !execute(F[V], ValuesOf(F[V].Args), Values[V]))
-          return false;
-      if (B.Edges.empty())
-        return true;
-      const Edge *Next = &B.Edges[0];
-      if (B.Ends == Block::Branch && Values[B.Value].From == Known::Number)
-        Next += !Values[B.Value].Offset;
-      else if (B.Ends == Block::Branch &&
-               (!Forks-- ||
-                !follow(F, B.Edges[1].To, ValuesOf(B.Edges[1].Args), Values)))
-        return false;
-      Passed = ValuesOf(Next->Args);
-      At = Next->To;
+  /// The values of each path, by its back edges so far and its next block.
+  using Waiting =
+      std::multimap<std::pair<uint64_t, BlockId>, std::vector<Known>>;
+
+  void arrive(Waiting &Paths, Waiting::key_type At, std::vector<Known> Values) {
+    const auto Other = Merges ? Paths.find(At) : Paths.end();
+    if (Other == Paths.end()) {
+      Paths.emplace(At, std::move(Values));
+      return;
     }
-    return false;
+    for (auto [Both, Own] : zip_equal(Other->second, Values))
+      if (std::tie(Both.From, Both.Index, Both.Offset) !=
+          std::tie(Own.From, Own.Index, Own.Offset))
+        Both = {};
+  }
+
+  bool follow(const Function &F, std::vector<Known> Start) {
+    Waiting Paths;
+    arrive(Paths, {0, 0}, std::move(Start));
+    while (!Paths.empty()) {
+      auto Path = Paths.extract(Paths.begin());
+      const auto [Passes, At] = Path.key();
+      std::vector<Known> &Values = Path.mapped();
+      auto ValuesOf = [&](ArrayRef<ValueId> Ids) {
+        return to_vector(map_range(Ids, [&](ValueId V) { return Values[V]; }));
+      };
+      const Block &B = F.Blocks[At];
+      if (Fuel <= B.Insts.size())
+        return false;
+      Fuel -= B.Insts.size() + 1;
+      for (ValueId V : B.Insts)
+        if (!execute(F[V], ValuesOf(F[V].Args), Values[V]))
+          return false;
+      ArrayRef<Edge> Next = B.Edges;
+      if (B.Ends == Block::Branch && Values[B.Value].From == Known::Number)
+        Next = Next.slice(!Values[B.Value].Offset, 1);
+      else if (B.Ends == Block::Branch && !Forks--)
+        return false;
+      for (const Edge &E : Next) {
+        const SmallVector<Known> Passed(ValuesOf(E.Args));
+        std::vector<Known> Taken;
+        if (&E == &Next.back())
+          Taken.swap(Values);
+        else
+          Taken = Values;
+        for (auto [Param, Value] : zip_equal(F.Blocks[E.To].Params, Passed))
+          Taken[Param] = Value;
+        arrive(Paths, {Passes + (E.To <= At), E.To}, std::move(Taken));
+      }
+    }
+    return true;
   }
 
   bool execute(const Inst &I, const SmallVector<Known> &In, Known &Out) {
@@ -103,9 +135,10 @@ private:
   }
 
   const Program &P;
-  uint64_t Fuel = 20'000'000;
+  const bool Merges;
+  uint64_t Fuel;
   /// Both sides of an unknown test are run, so an unknown loop uses these up.
-  unsigned Forks = 32;
+  unsigned Forks;
 };
 
 } // namespace
@@ -121,12 +154,15 @@ void measureBuffers(Program &P) {
     if (Buffer.What == Parameter::Secret ||
         Buffer.What == Parameter::PublicPointer)
       Arguments[Buffer.Position] = {Known::Parameter, Buffer.Position};
-  PublicRun Run(P);
-  if (!Run.call(0, Arguments))
+  for (bool Merges : {false, true}) {
+    PublicRun Run(P, Merges);
+    if (!Run.call(0, Arguments))
+      continue;
+    for (Parameter &Buffer : P.Interface.Parameters)
+      if (Unsized(Buffer) && Run.Ends[Buffer.Position] < INT32_MAX)
+        Buffer.Bytes = Run.Ends[Buffer.Position];
     return;
-  for (Parameter &Buffer : P.Interface.Parameters)
-    if (Unsized(Buffer) && Run.Ends[Buffer.Position] < INT32_MAX)
-      Buffer.Bytes = Run.Ends[Buffer.Position];
+  }
 }
 
 } // namespace maskpass

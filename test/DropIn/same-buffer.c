@@ -21,9 +21,18 @@ ENTRY moved_up(SECRET out[static 12], const SECRET in[static 12], SECRET *unused
   return 0;
 }
 
+// Constants bound its reach, on more paths than can be followed one by one.
+ENTRY many_paths(SECRET *out, const SECRET *in, const SECRET *key, unsigned n) {
+  for (unsigned i = 0; i < 16; i++)
+    if (i < n)
+      out[i] ^= in[i] & key[i % 3];
+  return 0;
+}
+
 KERNELS = {
     KERNEL(reread, 1, 1, 0),
     KERNEL(two_outputs, 1, 1, 0),
     KERNEL(moved_up, 9, 9, 0),
+    KERNEL(many_paths, 18, 18, 0),
     {0},
 };
