@@ -74,6 +74,8 @@ Error checkScheme(Program &P) {
   const MaskingScheme &S = schemeOf(Options);
   if (Error E = checkOrder(S, Options.Order))
     return E;
+  if (S.Id == Scheme::Linear)
+    return refuse(S.macro() + " has no gadgets; use MASK_SCHEME_ISW");
   if (Options.FewerRandoms)
     if (Error E = checkOtherGadgets(S, "MASK_FEWER_RANDOMS"))
       return E;

@@ -99,8 +99,17 @@ static MaskingScheme sliced() {
   return S;
 }
 
+static MaskingScheme linear() {
+  MaskingScheme S;
+  S.Id = Scheme::Linear;
+  S.Orders = {1};
+  S.TakesOtherGadgets = false;
+  return S;
+}
+
 ArrayRef<MaskingScheme> allSchemes() {
-  static const MaskingScheme All[] = {isw(), pini(), toffoli(), sliced()};
+  static const MaskingScheme All[] = {isw(), pini(), toffoli(), sliced(),
+                                      linear()};
   return All;
 }
 

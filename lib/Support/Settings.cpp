@@ -13,7 +13,8 @@ namespace {
 
 // Each list is in the order of its enumeration, which starts at 1.
 constexpr StringRef ModelNames[] = {"value", "transition"};
-constexpr StringRef SchemeNames[] = {"isw", "pini", "toffoli", "sliced"};
+constexpr StringRef SchemeNames[] = {"isw", "pini", "toffoli", "sliced",
+                                     "linear"};
 constexpr StringRef TableNames[] = {"bitslice", "crv", "algebraic", "rp",
                                     "khl"};
 constexpr StringRef FieldNames[] = {

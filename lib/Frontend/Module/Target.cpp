@@ -39,6 +39,7 @@ Target targetOf(const llvm::Function &F) {
       !Has("+aapcs-frame-chain") &&
       F.getFnAttribute("frame-pointer").getValueAsString() == "reserved";
   T.ForSize = F.hasOptSize();
+  T.ForMinSize = F.hasMinSize();
   // -Rpass tracks locations too, and must not change the object.
   T.DebugInfo =
       F.getSubprogram() &&

@@ -54,6 +54,7 @@ template <class V> void attributes(V &Visit, Target &T) {
   Visit("reserves-r9", T.ReservesR9);
   Visit("keeps-frame-pointer", T.KeepsFramePointer);
   Visit("for-size", T.ForSize);
+  Visit("for-min-size", T.ForMinSize);
   Visit("debug-info", T.DebugInfo);
 }
 

@@ -15,7 +15,7 @@ namespace maskpass {
 
 // The numbers are those of the macros in mask.h.
 enum class Model : uint8_t { Value = 1, Transition };
-enum class Scheme : uint8_t { Isw = 1, Pini, Toffoli, Sliced };
+enum class Scheme : uint8_t { Isw = 1, Pini, Toffoli, Sliced, Linear };
 enum class TableMethod : uint8_t { Bitslice = 1, Crv, Algebraic, Rp, Khl };
 enum class FieldProduct : uint8_t {
   Auto = 1,
@@ -27,7 +27,7 @@ enum class FieldProduct : uint8_t {
   HalfTable,
   FullTable,
 };
-enum class RngKind : uint8_t { Call = 1, Fast, Polling };
+enum class RngKind : uint8_t { Call = 1, Fast, Polling, Pool };
 
 llvm::StringRef nameOf(Model M);
 llvm::StringRef nameOf(Scheme S);
@@ -66,6 +66,10 @@ struct Settings {
   std::string PrintAfter;
 
   unsigned shares() const { return Order + 1; }
+  /// Whether masked code reads the generator's registers itself.
+  bool readsDevice() const {
+    return Rng == RngKind::Fast || Rng == RngKind::Polling;
+  }
 
   /// Sets one key from its name or number.
   llvm::Error set(llvm::StringRef Key, llvm::StringRef Value);
@@ -87,6 +91,8 @@ struct Target {
   bool ReservesR9 = false, KeepsFramePointer = false;
   /// -Os or -Oz.
   bool ForSize = false;
+  /// -Oz: the smallest code, however slow.
+  bool ForMinSize = false;
   bool DebugInfo = false;
 };
 
