@@ -1,0 +1,347 @@
+/* AES-128 encryption of in[0..15] with key schedule: 256-byte S-box at a secret index, promoted bytes, xtime by multiply, 2-D state, round keys in a struct, memcpy. */
+#include <maskpass/mask.h>
+#include <stddef.h>
+#include <stdint.h>
+
+void *memcpy(void *dst, const void *src, size_t len);
+
+typedef uint8_t grid[4][4]; /* [column][row] */
+
+struct schedule {
+  uint8_t bytes[176];
+};
+
+static const uint8_t forward_sbox[256] = {
+    0x63,
+    0x7c,
+    0x77,
+    0x7b,
+    0xf2,
+    0x6b,
+    0x6f,
+    0xc5,
+    0x30,
+    0x01,
+    0x67,
+    0x2b,
+    0xfe,
+    0xd7,
+    0xab,
+    0x76,
+    0xca,
+    0x82,
+    0xc9,
+    0x7d,
+    0xfa,
+    0x59,
+    0x47,
+    0xf0,
+    0xad,
+    0xd4,
+    0xa2,
+    0xaf,
+    0x9c,
+    0xa4,
+    0x72,
+    0xc0,
+    0xb7,
+    0xfd,
+    0x93,
+    0x26,
+    0x36,
+    0x3f,
+    0xf7,
+    0xcc,
+    0x34,
+    0xa5,
+    0xe5,
+    0xf1,
+    0x71,
+    0xd8,
+    0x31,
+    0x15,
+    0x04,
+    0xc7,
+    0x23,
+    0xc3,
+    0x18,
+    0x96,
+    0x05,
+    0x9a,
+    0x07,
+    0x12,
+    0x80,
+    0xe2,
+    0xeb,
+    0x27,
+    0xb2,
+    0x75,
+    0x09,
+    0x83,
+    0x2c,
+    0x1a,
+    0x1b,
+    0x6e,
+    0x5a,
+    0xa0,
+    0x52,
+    0x3b,
+    0xd6,
+    0xb3,
+    0x29,
+    0xe3,
+    0x2f,
+    0x84,
+    0x53,
+    0xd1,
+    0x00,
+    0xed,
+    0x20,
+    0xfc,
+    0xb1,
+    0x5b,
+    0x6a,
+    0xcb,
+    0xbe,
+    0x39,
+    0x4a,
+    0x4c,
+    0x58,
+    0xcf,
+    0xd0,
+    0xef,
+    0xaa,
+    0xfb,
+    0x43,
+    0x4d,
+    0x33,
+    0x85,
+    0x45,
+    0xf9,
+    0x02,
+    0x7f,
+    0x50,
+    0x3c,
+    0x9f,
+    0xa8,
+    0x51,
+    0xa3,
+    0x40,
+    0x8f,
+    0x92,
+    0x9d,
+    0x38,
+    0xf5,
+    0xbc,
+    0xb6,
+    0xda,
+    0x21,
+    0x10,
+    0xff,
+    0xf3,
+    0xd2,
+    0xcd,
+    0x0c,
+    0x13,
+    0xec,
+    0x5f,
+    0x97,
+    0x44,
+    0x17,
+    0xc4,
+    0xa7,
+    0x7e,
+    0x3d,
+    0x64,
+    0x5d,
+    0x19,
+    0x73,
+    0x60,
+    0x81,
+    0x4f,
+    0xdc,
+    0x22,
+    0x2a,
+    0x90,
+    0x88,
+    0x46,
+    0xee,
+    0xb8,
+    0x14,
+    0xde,
+    0x5e,
+    0x0b,
+    0xdb,
+    0xe0,
+    0x32,
+    0x3a,
+    0x0a,
+    0x49,
+    0x06,
+    0x24,
+    0x5c,
+    0xc2,
+    0xd3,
+    0xac,
+    0x62,
+    0x91,
+    0x95,
+    0xe4,
+    0x79,
+    0xe7,
+    0xc8,
+    0x37,
+    0x6d,
+    0x8d,
+    0xd5,
+    0x4e,
+    0xa9,
+    0x6c,
+    0x56,
+    0xf4,
+    0xea,
+    0x65,
+    0x7a,
+    0xae,
+    0x08,
+    0xba,
+    0x78,
+    0x25,
+    0x2e,
+    0x1c,
+    0xa6,
+    0xb4,
+    0xc6,
+    0xe8,
+    0xdd,
+    0x74,
+    0x1f,
+    0x4b,
+    0xbd,
+    0x8b,
+    0x8a,
+    0x70,
+    0x3e,
+    0xb5,
+    0x66,
+    0x48,
+    0x03,
+    0xf6,
+    0x0e,
+    0x61,
+    0x35,
+    0x57,
+    0xb9,
+    0x86,
+    0xc1,
+    0x1d,
+    0x9e,
+    0xe1,
+    0xf8,
+    0x98,
+    0x11,
+    0x69,
+    0xd9,
+    0x8e,
+    0x94,
+    0x9b,
+    0x1e,
+    0x87,
+    0xe9,
+    0xce,
+    0x55,
+    0x28,
+    0xdf,
+    0x8c,
+    0xa1,
+    0x89,
+    0x0d,
+    0xbf,
+    0xe6,
+    0x42,
+    0x68,
+    0x41,
+    0x99,
+    0x2d,
+    0x0f,
+    0xb0,
+    0x54,
+    0xbb,
+    0x16,
+};
+
+static uint8_t xtime(uint8_t v) {
+  return (uint8_t)((v >> 7) * 0x1b ^ (v << 1));
+}
+
+static void expand(struct schedule *ks, const uint8_t *key) {
+  uint8_t *w = ks->bytes;
+  uint8_t rcon = 1;
+  memcpy(w, key, 16);
+  for (int at = 16; at < 176; at += 4) {
+    uint8_t t[4];
+    memcpy(t, w + at - 4, 4);
+    if (at % 16 == 0) {
+      uint8_t first = t[0];
+      t[0] = forward_sbox[t[1]] ^ rcon;
+      t[1] = forward_sbox[t[2]];
+      t[2] = forward_sbox[t[3]];
+      t[3] = forward_sbox[first];
+      rcon = xtime(rcon);
+    }
+    for (int i = 0; i < 4; i++)
+      w[at + i] = w[at - 16 + i] ^ t[i];
+  }
+}
+
+static void add_key(grid s, const struct schedule *ks, int round) {
+  for (int c = 0; c < 4; c++)
+    for (int r = 0; r < 4; r++)
+      s[c][r] ^= ks->bytes[16 * round + 4 * c + r];
+}
+
+static void substitute(grid s) {
+  for (int c = 0; c < 4; c++)
+    for (int r = 0; r < 4; r++)
+      s[c][r] = forward_sbox[s[c][r]];
+}
+
+static void shift_rows(grid s) {
+  for (int r = 1; r < 4; r++) {
+    uint8_t row[4];
+    for (int c = 0; c < 4; c++)
+      row[c] = s[(c + r) % 4][r];
+    for (int c = 0; c < 4; c++)
+      s[c][r] = row[c];
+  }
+}
+
+static void mix_columns(grid s) {
+  for (int c = 0; c < 4; c++) {
+    uint8_t a = s[c][0], b = s[c][1], d = s[c][2], e = s[c][3];
+    uint8_t all = a ^ b ^ d ^ e;
+    s[c][0] = a ^ all ^ xtime(a ^ b);
+    s[c][1] = b ^ all ^ xtime(b ^ d);
+    s[c][2] = d ^ all ^ xtime(d ^ e);
+    s[c][3] = e ^ all ^ xtime(e ^ a);
+  }
+}
+
+MASKED void kernel(MASK_SECRET uint8_t out[64], MASK_SECRET const uint8_t in[64], MASK_SECRET const uint8_t key[32], unsigned n) {
+  struct schedule ks;
+  grid s;
+  (void)n;
+  expand(&ks, key);
+  memcpy(s, in, 16);
+  add_key(s, &ks, 0);
+  for (int round = 1;; round++) {
+    substitute(s);
+    shift_rows(s);
+    if (round == 10)
+      break;
+    mix_columns(s);
+    add_key(s, &ks, round);
+  }
+  add_key(s, &ks, 10);
+  memcpy(out, s, 16);
+}
