@@ -9,8 +9,6 @@
 MASKED void
 maskpass_aes128_expand_key(MASK_SECRET uint16_t round_keys[static 88],
                            MASK_SECRET const uint8_t key[static 16]) {
-  static const uint8_t constants[10] = {0x01, 0x02, 0x04, 0x08, 0x10,
-                                        0x20, 0x40, 0x80, 0x1B, 0x36};
   uint16_t k[8];
   aes_load(k, key);
   for (int i = 0; i < 8; ++i)
@@ -22,7 +20,7 @@ maskpass_aes128_expand_key(MASK_SECRET uint16_t round_keys[static 88],
       last[i] = (k[i] >> 7 | k[i] << 9) & 0x1111;
     aes_sbox(last);
     for (int i = 0; i < 8; ++i) {
-      k[i] ^= (last[i] & 0x1111) ^ (constants[round - 1] >> i & 1);
+      k[i] ^= (last[i] & 0x1111) ^ (aes_constants[round - 1] >> i & 1);
       /* Each column takes in all those before it. */
       k[i] ^= k[i] << 1 & 0xEEEE;
       k[i] ^= k[i] << 2 & 0xCCCC;

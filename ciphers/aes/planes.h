@@ -10,6 +10,7 @@
 #define MASKPASS_CIPHERS_AES_PLANES_H
 
 #include "../common/words.h"
+#include "field.h"
 
 /* Each step exchanges a bit of the word's number with a bit of the position.
  * Together they turn four columns into four pairs of planes. */
@@ -71,14 +72,6 @@ static inline uint32_t aes_below(uint32_t x, unsigned rows, unsigned lag) {
   const uint32_t near = 0x11111111U * (0xFU >> columns);
   return (rotr(x, 4 * rows + columns) & near) |
          (rotr(x, 4 * rows + columns - 4) & ~near);
-}
-
-/* Multiplies every cell by 2 in GF(256). */
-static inline void aes_times_two(uint32_t x[static 8]) {
-  const uint32_t top = x[7];
-  for (int i = 7; i > 0; --i)
-    x[i] = 0x1B >> i & 1 ? x[i - 1] ^ top : x[i - 1];
-  x[0] = top;
 }
 
 ALWAYS_INLINE void aes_mix_columns(uint32_t x[static 8], unsigned lag) {

@@ -6,10 +6,10 @@
 #include "rounds.h"
 
 MASKED void maskpass_ascon_permute(MASK_SECRET uint64_t state[static 5]) {
-  ascon_word s[5];
+  halves s[5];
   for (int i = 0; i < 5; ++i)
-    s[i] = ascon_interleave(state[i]);
+    s[i] = interleave(state[i]);
   ascon_rounds(s, 12);
   for (int i = 0; i < 5; ++i)
-    state[i] = ascon_deinterleave(s[i]);
+    state[i] = deinterleave(s[i]);
 }

@@ -7,9 +7,9 @@
 
 MASKED void
 maskpass_ascon_permute_interleaved(MASK_SECRET uint32_t state[static 10]) {
-  ascon_word s[5];
+  halves s[5];
   for (int i = 0; i < 5; ++i)
-    s[i] = (ascon_word){state[2 * i], state[2 * i + 1]};
+    s[i] = (halves){state[2 * i], state[2 * i + 1]};
   ascon_rounds(s, 12);
   for (int i = 0; i < 5; ++i) {
     state[2 * i] = s[i].even;

@@ -19,8 +19,12 @@ UNFUSED = ("MASK_FUSION=0",)
 # Positions in the AEAD's vectors of messages with no associated data.
 EMPTY, ONE_BLOCK, TWO_BLOCKS = 1, 4, 6
 
-# The ciphers themselves, without key schedules and other forms.
-MAIN = [benchmark for benchmark in catalog.WORD if benchmark.name == benchmark.family]
+# The ten ciphers that means are taken over, without key schedules and other forms.
+MAIN = [
+    b
+    for b in catalog.WORD
+    if b.name == b.family and b not in (catalog.KECCAK, catalog.AES_2)
+]
 OTHER = [benchmark for benchmark in catalog.WORD if benchmark not in MAIN]
 
 TOFFOLI = {
@@ -109,7 +113,7 @@ def scheme_configs(benchmark: Benchmark) -> Iterator[Config]:
 
 def isw_configs(benchmark: Benchmark) -> Iterator[Config]:
     value, transition = Config(), Config(model="transition")
-    if benchmark in catalog.EXTRA:
+    if benchmark in catalog.WITH_TABLES:
         return
     if benchmark in catalog.UNTUNED:
         yield from at(SOME_ORDERS, value)

@@ -1,7 +1,7 @@
 """Every benchmark: its sources, and how a vector becomes its workload."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import PACKAGE, ROOT, BenchError
@@ -32,7 +32,7 @@ class Benchmark:
 
     @property
     def header(self) -> str | None:
-        if self in EXTRA:
+        if self in WITH_TABLES:
             return None
         return f"maskpass/ciphers/{self.family.replace('-', '_')}.h"
 
@@ -63,11 +63,22 @@ def one_block(entry: str, size: int, layout: Layout = bytes, **keys: int) -> Pla
     return plan
 
 
-def with_schedule(prefix: str, sizes: tuple[int, int, int], timed: str) -> Plan:
-    """`sizes` are the bytes of the block, the key and the round keys."""
+def blocks(vector: Vector, size: int, count: int) -> Buffer:
+    """A vector of one block serves for each of them."""
+    if len(vector.get("In")) == size:
+        return replace(
+            block(vector, size, lambda data: count * data), size=count * size
+        )
+    return block(vector, count * size)
+
+
+def with_schedule(
+    prefix: str, sizes: tuple[int, int, int], timed: str, count: int = 1
+) -> Plan:
+    """`sizes` are the bytes of a block, the key and the round keys."""
 
     def plan(vectors: Sequence[Vector], _lanes: int) -> Workload:
-        state = block(vectors[0], sizes[0])
+        state = blocks(vectors[0], sizes[0], count)
         round_keys = Buffer("round_keys", sizes[2])
         key = field(vectors[0], "Key", sizes[1])
         expand = Call(f"{prefix}_expand_key", (round_keys, key))
@@ -153,12 +164,12 @@ def permutation(name: str, size: int, layout: Layout = bytes) -> Benchmark:
     return word(name, name, name, one_block(f"maskpass_{name}_permute", size, layout))
 
 
-def block_cipher(name: str, stem: str, *sizes: int) -> list[Benchmark]:
+def block_cipher(name: str, stem: str, *sizes: int, count: int = 1) -> list[Benchmark]:
     block_bytes, key_bytes, schedule_bytes = sizes
 
     def plan(timed: str) -> Plan:
         return with_schedule(
-            f"maskpass_{stem}", (block_bytes, key_bytes, schedule_bytes), timed
+            f"maskpass_{stem}", (block_bytes, key_bytes, schedule_bytes), timed, count
         )
 
     rows = [
@@ -200,11 +211,20 @@ PLAIN = [
         one_block("maskpass_clyde128_encrypt", 16, Key=16, Tweak=16),
     ),
     permutation("gimli", 48),
+    word("keccak-64", "keccak", "keccak", one_block("maskpass_keccak_permute", 200)),
     permutation("xoodoo", 48),
 ]
 
+KECCAK = word(
+    "keccak",
+    "keccak",
+    "interleaved",
+    one_block("maskpass_keccak_permute_interleaved", 200, interleaved),
+)
+
 WORD = [
     *PLAIN,
+    KECCAK,
     word(
         "ascon",
         "ascon",
@@ -218,11 +238,14 @@ WORD = [
         one_block("maskpass_fantomas_encrypt", 16, Key=16),
     ),
     *block_cipher("aes", "aes128", 16, 16, 176),
+    *block_cipher("aes-2", "aes128x2", 16, 16, 352, count=2),
     *block_cipher("gift", "gift128", 16, 16, 320),
     *block_cipher("present", "present80", 8, 10, 256),
     *block_cipher("pyjamask", "pyjamask128", 16, 16, 240),
 ]
 WORD.sort(key=lambda benchmark: benchmark.name)
+
+AES_2 = next(benchmark for benchmark in WORD if benchmark.name == "aes-2")
 
 BIT = [
     bit("ace", "ace_permute", 320, big_endian_32),
@@ -252,18 +275,16 @@ AEAD = [
 
 UNTUNED = [untuned(benchmark) for benchmark in PLAIN]
 
-# What the library lacks to show the other schemes: tables, and a large chi.
+# What the library lacks to show the methods for tables.
 WITH_TABLES = [
     with_table("aes", (16, 16, 176)),
     with_table("present", (8, 10, 256)),
     function("aes-sboxes", "aes_sboxes", 16),
     function("present-sboxes", "present_sboxes", 8),
 ]
-KECCAK = function("keccak", "keccak_permute", 200)
-EXTRA = [*WITH_TABLES, KECCAK]
 
 LIBRARY = [*WORD, *BIT, *AEAD]
-ALL = [*LIBRARY, *UNTUNED, *EXTRA]
+ALL = [*LIBRARY, *UNTUNED, *WITH_TABLES]
 
 
 def find(name: str, slicing: str | None = None) -> Benchmark:

@@ -34,7 +34,7 @@ def test_libraries(build, tmp_path):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ("des", "'des' is not one of ace, aes,"),
+        ("des", "'des' is not one of ace, aes"),
         ("aes;SLICING;bit", "aes has no 'bit' form"),
         ("gimli;LANES;8", "LANES is 8, 16 or 32, with SLICING bit"),
         ("gimli;NIST;full", "NIST is full or levelled"),

@@ -1,5 +1,6 @@
 """The library gives its vectors when masked for the host."""
 
+import hashlib
 import random
 
 import pytest
@@ -25,10 +26,13 @@ def test_own_vectors(tools, cipher):
 
 
 @pytest.mark.parametrize(
-    "cipher", [b for b in catalog.ALL if not b.own_vectors], ids=str
+    "cipher",
+    [b for b in catalog.ALL if not b.own_vectors and b.family != "keccak"],
+    ids=str,
 )
 def test_shared_vectors(tools, shared_vectors, cipher):
-    check_file(tools, cipher, shared_vectors / f"{cipher.family}.txt")
+    family = cipher.family.removesuffix("-2")
+    check_file(tools, cipher, shared_vectors / f"{family}.txt")
 
 
 @pytest.mark.long
@@ -49,6 +53,14 @@ def test_higher_orders(tools, cipher, order):
 )
 def test_narrow_lanes(tools, cipher, lanes):
     check_file(tools, cipher, cipher.vectors, lanes=lanes)
+
+
+def test_keccak_gives_sha3(tools):
+    cipher = catalog.find("keccak-64")
+    host, message = Host(tools, cipher.sources, 1), random.Random(1).randbytes(135)
+    state = Buffer("state", 200, message + b"\x86" + bytes(64))
+    _, contents = host.run(Workload(Call("maskpass_keccak_permute", (state,))))
+    assert contents["state"][:32] == hashlib.sha3_256(message).digest()
 
 
 def test_a_wrong_vector_is_noticed(tools):

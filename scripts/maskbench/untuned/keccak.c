@@ -39,7 +39,7 @@ static void chi(uint64_t to[5], const uint64_t row[5]) {
     to[x] = row[x] ^ (~row[(x + 1) % 5] & row[(x + 2) % 5]);
 }
 
-MASKED void keccak_permute(MASK_SECRET uint64_t state[static 25]) {
+MASKED void maskpass_keccak_permute(MASK_SECRET uint64_t state[static 25]) {
   uint64_t a[25], b[25];
   for (int i = 0; i < 25; i++)
     a[i] = state[i];
