@@ -46,6 +46,8 @@ static inline uint32_t mask_draw_(void) {
   return 0; /* Never called: one share has no masks. */
 #elif MASK_RNG == MASK_RNG_CALL
   return mask_random();
+#elif MASK_RNG == MASK_RNG_POOL
+  return mask_pool_random();
 #else
 #if MASK_RNG == MASK_RNG_POLLING
   while ((MASK_DEVICE_(MASK_RNG_STATUS_) & MASK_RNG_READY_) !=

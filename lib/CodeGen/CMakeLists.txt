@@ -12,6 +12,7 @@ maskpass_add_library(CodeGen
   Lower.cpp
   MachineIR.cpp
   Polish.cpp
+  Residue.cpp
   RoutineBuilder.cpp
   Routines.cpp
   Schedule.cpp

@@ -23,7 +23,7 @@ bool Hazards::mayOverwrite(const MInst &I, VReg Source) {
     return Source == I.A;
   // A load's separator lands in its register, while the address is needed.
   if (I.Code == MOp::Load)
-    return !Matter || F.Values[I.Dst].isPublic();
+    return !Matter || F.Values[I.wholeWord()].isPublic();
   return !harmful(Source, I.Dst);
 }
 

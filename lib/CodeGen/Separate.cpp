@@ -15,6 +15,7 @@
 /// That only ever grows, so the blocks are separated again until it is stable.
 /// In both models the registers are also cleared before foreign code.
 #include "Separate.h"
+#include "Residue.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Statistic.h"
@@ -32,50 +33,7 @@ using namespace maskpass::codegen;
 
 namespace {
 
-/// The last word in each register, and in each source that the core has once.
-struct Residue {
-  std::array<VReg, MaxRegs> Regs;
-  std::array<VReg, NumLeakSources> Latches;
-
-  explicit Residue(VReg Everywhere) {
-    Regs.fill(Everywhere);
-    Latches.fill(Everywhere);
-  }
-};
-
-/// The sources that a core has once, by the events that drive them.
-class LatchTable {
-public:
-  explicit LatchTable(const TargetInfo &Core) {
-    for (auto [Source, Info] : llvm::enumerate(Core.Sources))
-      for (unsigned Event = 0; Event < NumLeakEvents; ++Event)
-        if (Info.Instances == LeakSourceInfo::Single &&
-            Core.drives(LeakEvent(Event), LeakSource(Source)))
-          ByEvent[Event].push_back(Source);
-  }
-
-  /// Calls Visit with each of Events and each source that it drives.
-  template <class Visitor> void forEach(unsigned Events, Visitor Visit) const {
-    for (; Events; Events &= Events - 1)
-      for (uint8_t Source : ByEvent[llvm::countr_zero(Events)])
-        Visit(LeakEvent(llvm::countr_zero(Events)), Source);
-  }
-
-  void makePublic(unsigned Events, Residue &In) const {
-    forEach(Events, [&](LeakEvent, unsigned Source) {
-      In.Latches[Source] = AnyPublic;
-    });
-  }
-
-private:
-  llvm::SmallVector<uint8_t, NumLeakSources> ByEvent[NumLeakEvents];
-};
-
-constexpr unsigned AllEvents = (1u << NumLeakEvents) - 1,
-                   PortEvents =
-                       eventSet(LeakEvent::ReadFirst, LeakEvent::ReadSecond),
-                   LoadEvent = eventSet(LeakEvent::Load),
-                   StoreEvent = eventSet(LeakEvent::Store);
+constexpr SourceSet InRegister = sourceBit(LeakSource::Register);
 
 /// What is known of two words if it is not known which is there.
 VReg join(VReg A, VReg B) {
@@ -89,7 +47,7 @@ public:
   /// words like those that are stored there next.
   Separator(const MFunction &F, const InstrInfo &Isa, Hazards &Rules,
             RegSet Usable, Residue &Now, llvm::ArrayRef<VReg> Stored)
-      : F(F), Isa(Isa), Core(Isa.Core), Latches(Core), Rules(Rules),
+      : F(F), Isa(Isa), Core(Isa.Core), Sources(Isa, Rules), Rules(Rules),
         Usable(Usable), Now(Now), Stored(Stored) {
     Touched.fill(0);
   }
@@ -99,126 +57,135 @@ public:
   llvm::Expected<std::vector<MInst>> runChecked(llvm::ArrayRef<MInst> Code);
 
 private:
-  bool clashes(const Drives &Words, unsigned Events);
+  /// A separator that clears no register, and one that would do as well and
+  /// clear whichever is put in its RDst.
+  struct Spare {
+    size_t At;
+    MInst Instead;
+  };
+
+  void learnRegisters(llvm::ArrayRef<MInst> Code);
+  bool isPublic(VReg V) const { return F.Values[V].isPublic(); }
   bool isDirty(unsigned Events) const;
-  void overwrite(VReg &Held, VReg Word, LeakSource In);
-  bool wouldHarmRegister(const MInst &I);
-  bool mustClear(const MInst &I);
+  Reg publicRegister() const;
+  SourceSet clashes(const MInst &I, const Residue &In) const;
+  void append(MInst I);
+  void noteSpare(const MInst &Plain, const MInst &For);
   bool clearEarlier(Reg R);
-  void separateAlu(Reg Clear);
-  void separateLoad(Reg Into);
-  void separateStore(const MInst *Over);
-  void orient(MInst &I, const MInst *Next, bool Separated);
-  void beforeAlu(MInst &I, const MInst *Next);
-  void beforeLoad(const MInst &I, const Drives &Words);
-  void beforeStore(const MInst &I, const Drives &Words);
-  void beforeAccess(const MInst &I);
+  void orient(MInst &I, const MInst *Next);
+  llvm::SmallVector<MInst, 4> separatorsFor(const MInst &I) const;
+  bool separateOnce(const MInst &I, SourceSet Clashes);
+  bool harmsMemory(const MInst &Store);
+  void protect(MInst &I, const MInst *Next);
   void beforeForeignCall(const MInst &I);
   void afterCall(const MInst &I, bool DrawFollows);
-  void append(MInst I);
 
   const MFunction &F;
   const InstrInfo &Isa;
   const TargetInfo &Core;
-  LatchTable Latches;
+  SourceTracker Sources;
   Hazards &Rules;
   RegSet Usable;
   Residue &Now;
   llvm::ArrayRef<VReg> Stored;
-  /// The spill words that this block has written.
+  /// The spill words that this block has written or read.
   llvm::DenseMap<uint32_t, VReg> Written;
   std::vector<MInst> Out;
   LocId Loc = 0;
   /// For each register, the size of Out after its last read or write.
   std::array<size_t, MaxRegs> Touched;
-  /// The separators that could still clear a register.
-  llvm::SmallVector<size_t> Idle;
-  bool Checks = false;
+  std::vector<Spare> Spares;
   /// The first place where two words meet after all.
   std::optional<std::pair<LocId, LeakSource>> Missed;
 };
 
 } // namespace
 
-bool Separator::clashes(const Drives &Words, unsigned Events) {
-  bool Clashes = false;
-  Latches.forEach(Events, [&](LeakEvent Event, unsigned Source) {
-    Clashes = Clashes || (Words[Event] != None &&
-                          Rules.harmful(Now.Latches[Source], Words[Event]));
-  });
-  return Clashes;
+/// A register that Code reads before it writes it has that word already.
+void Separator::learnRegisters(llvm::ArrayRef<MInst> Code) {
+  RegSet Unseen = Usable;
+  for (const MInst &I : Code) {
+    if (!Unseen || I.Code == MOp::Call)
+      return;
+    if (I.A != None && (Unseen & regBit(I.RA)))
+      Now.Regs[I.RA] = I.A;
+    if (I.B != None && (Unseen & regBit(I.RB)))
+      Now.Regs[I.RB] = I.B;
+    for (Reg R : {I.RDst, I.RA, I.RB})
+      if (R != NoReg)
+        Unseen &= ~regBit(R);
+  }
 }
 
 bool Separator::isDirty(unsigned Events) const {
-  bool Dirty = false;
-  Latches.forEach(Events, [&](LeakEvent, unsigned Source) {
-    Dirty |= !F.Values[Now.Latches[Source]].isPublic();
-  });
-  return Dirty;
+  for (SourceSet Left = Sources.drivenBy(Events); Left; Left &= Left - 1)
+    if (!isPublic(Now.Latches[llvm::countr_zero(Left)]))
+      return true;
+  return false;
 }
 
-void Separator::overwrite(VReg &Held, VReg Word, LeakSource In) {
-  if (Checks && !Missed && Core.has(In) && Rules.harmful(Held, Word))
-    Missed = {Loc, In};
-  Held = Word;
+/// What the entry's caller keeps in a register is none of its business.
+Reg Separator::publicRegister() const {
+  RegSet Left = Rules.matter() ? Usable : 0;
+  if (F.IsEntry && F.Stack.Saved)
+    Left &= Core.Abi.CallerSaved | F.Stack.Saved;
+  for (; Left; Left &= Left - 1)
+    if (const Reg R = llvm::countr_zero(Left); isPublic(Now.Regs[R]))
+      return R;
+  return NoReg;
+}
+
+static bool readsOwnRegister(const MInst &I) {
+  return I.RDst == I.RA || I.RDst == I.RB;
+}
+
+/// A register that holds an operand cannot be cleared, so it does not count.
+SourceSet Separator::clashes(const MInst &I, const Residue &In) const {
+  return Sources.clashes(I, In) & ~(readsOwnRegister(I) ? InRegister : 0);
 }
 
 void Separator::append(MInst I) {
   I.Loc = Loc;
-  if (I.Code == MOp::Poll) {
-    Latches.makePublic(LoadEvent, Now);
-    Now.Regs[I.RDst] = AnyPublic;
-  }
-  const Drives Words = Isa.drives(I);
-  Latches.forEach(AllEvents, [&](LeakEvent Event, unsigned Source) {
-    if (Words[Event] != None)
-      overwrite(Now.Latches[Source], Words[Event], LeakSource(Source));
-  });
-  // It is the callee that writes the result of a call.
-  if (I.RDst != NoReg && I.Code != MOp::Call)
-    overwrite(Now.Regs[I.RDst], I.Dst, LeakSource::Register);
+  if (SourceSet Clashes = Sources.run(I, Now); Clashes && !Missed)
+    Missed = {Loc, LeakSource(llvm::countr_zero(Clashes))};
   Out.push_back(I);
   for (Reg R : {I.RDst, I.RA, I.RB})
     if (R != NoReg)
       Touched[R] = Out.size();
 }
 
-void Separator::separateAlu(Reg Clear) {
-  if (Clear == NoReg)
-    Idle.push_back(Out.size());
-  append(Isa.aluSeparator(Clear));
-}
-
-void Separator::separateLoad(Reg Into) {
-  append(Isa.loadSeparator(F.Stack, Into));
-}
-
-void Separator::separateStore(const MInst *Over) {
-  append(Isa.storeSeparator(F.Stack, Over));
+/// Plain is about to be appended. Another separator does as well if the sources
+/// end up the same, once For has run.
+void Separator::noteSpare(const MInst &Plain, const MInst &For) {
+  const llvm::SmallVector<MInst, 2> Ways =
+      Isa.aluSeparators(Core.Abi.Scratch, publicRegister());
+  if (Ways.size() == 1)
+    return Spares.push_back({Out.size(), Ways.front()});
+  auto After = [&](MInst First) {
+    Residue Then = Now;
+    First.RDst = NoReg;
+    Sources.run(First, Then);
+    const SourceSet Clashes = Sources.run(For, Then);
+    return std::pair(Clashes, Then.Latches);
+  };
+  const auto Wanted = After(Plain);
+  for (const MInst &Way : Ways)
+    if (!Wanted.first && After(Way) == Wanted)
+      return Spares.push_back({Out.size(), Way});
 }
 
 /// R is about to be written, so it has been dead since it was last touched.
 bool Separator::clearEarlier(Reg R) {
-  auto It = llvm::lower_bound(Idle, Touched[R]);
-  if (It == Idle.end())
+  auto It = llvm::partition_point(
+      Spares, [&](const Spare &Each) { return Each.At < Touched[R]; });
+  if (It == Spares.end())
     return false;
-  const LocId At = Out[*It].Loc;
-  Out[*It] = Isa.aluSeparator(R);
-  Out[*It].Loc = At;
-  Idle.erase(It);
+  It->Instead.RDst = R;
+  It->Instead.Loc = Out[It->At].Loc;
+  Out[It->At] = It->Instead;
+  Spares.erase(It);
   Now.Regs[R] = AnyPublic;
   return true;
-}
-
-/// A register that holds an operand cannot be cleared, so it does not count.
-bool Separator::wouldHarmRegister(const MInst &I) {
-  return I.RDst != NoReg && I.RDst != I.RA && I.RDst != I.RB &&
-         Core.has(LeakSource::Register) &&
-         Rules.harmful(Now.Regs[I.RDst], I.Dst);
-}
-
-bool Separator::mustClear(const MInst &I) {
-  return wouldHarmRegister(I) && !clearEarlier(I.RDst);
 }
 
 static MInst commuted(MInst I) {
@@ -229,7 +196,7 @@ static MInst commuted(MInst I) {
 
 /// Swaps I's operands if that suits the ports, for I or for the next
 /// instruction in its better orientation.
-void Separator::orient(MInst &I, const MInst *Next, bool Separated) {
+void Separator::orient(MInst &I, const MInst *Next) {
   auto Meets = [&](const MInst &First, const MInst &Second) {
     return (Second.A != None && Rules.harmful(First.A, Second.A)) ||
            (Second.B != None && Rules.harmful(First.B, Second.B));
@@ -237,61 +204,95 @@ void Separator::orient(MInst &I, const MInst *Next, bool Separated) {
   auto Cost = [&](const MInst &Way) {
     bool Later = Next && Meets(Way, *Next) &&
                  (!Next->maySwapOperands() || Meets(Way, commuted(*Next)));
-    return 3 * (!Separated && clashes(Isa.drives(Way), PortEvents)) + 2 * Later;
+    return 3 * (clashes(Way, Now) != 0) + 2 * Later;
   };
   if (Cost(commuted(I)) < Cost(I))
     I = commuted(I);
 }
 
-void Separator::beforeAlu(MInst &I, const MInst *Next) {
-  const bool Forced =
-      clashes(Isa.drives(I), AluEvents & ~PortEvents) || mustClear(I);
-  if (I.maySwapOperands())
-    orient(I, Next, Forced);
-  if (Forced || clashes(Isa.drives(I), PortEvents))
-    separateAlu(wouldHarmRegister(I) ? I.RDst : NoReg);
+/// Those that may help before I, the most useful first.
+llvm::SmallVector<MInst, 4> Separator::separatorsFor(const MInst &I) const {
+  const Reg Public = publicRegister();
+  const bool MayClear = I.RDst != NoReg && !readsOwnRegister(I);
+  llvm::SmallVector<MInst, 4> Ways;
+  if (I.Code == MOp::Store)
+    Ways.push_back(Isa.storeSeparator(F.Stack, nullptr, Public));
+  if (MayClear && !isPublic(Now.Regs[I.RDst]) &&
+      (!I.usesAlu() || Rules.harmful(Now.Regs[I.RDst], I.Dst)))
+    Ways.append(Isa.aluSeparators(I.RDst, Public));
+  Ways.append(Isa.aluSeparators(NoReg, Public));
+  if (MayClear && I.Code == MOp::Load)
+    Ways.push_back(Isa.loadSeparator(F.Stack, I.RDst));
+  return Ways;
 }
 
-void Separator::beforeLoad(const MInst &I, const Drives &Words) {
-  if (clashes(Words, LoadEvent))
-    return separateLoad(I.RDst);
-  if (!mustClear(I))
-    return;
-  if (!Out.empty() && Out.back().Code == MOp::Load)
-    separateLoad(I.RDst);
-  else
-    separateAlu(I.RDst);
+/// Appends the separator that leaves the fewest of I's Clashes, and then costs
+/// least. False if none helps.
+bool Separator::separateOnce(const MInst &I, SourceSet Clashes) {
+  const MInst *Best = nullptr;
+  std::pair<int, unsigned> Least(llvm::popcount(Clashes), 0);
+  const llvm::SmallVector<MInst, 4> Ways = separatorsFor(I);
+  for (const MInst &Way : Ways) {
+    Residue Then = Now;
+    if (Sources.run(Way, Then))
+      continue;
+    const std::pair<int, unsigned> Cost(
+        llvm::popcount(clashes(I, Then)),
+        Isa.countCycles({Out.empty() ? MInst() : Out.back(), Way, I}));
+    if (Cost < Least) {
+      Least = Cost;
+      Best = &Way;
+    }
+    if (!Cost.first && I.Code != MOp::Load)
+      break;
+  }
+  if (!Best)
+    return false;
+  if (Best->Code == MOp::Separator && Best->RDst == NoReg)
+    noteSpare(*Best, I);
+  append(*Best);
+  return true;
 }
 
 /// The program's own memory keeps one share index in each word.
-void Separator::beforeStore(const MInst &I, const Drives &Words) {
-  const bool IsRandom = F.Values[I.B].Shows.What == Exposure::Random;
+bool Separator::harmsMemory(const MInst &Store) {
+  if (!Core.has(LeakSource::MemoryWord))
+    return false;
+  const WordLabel &Label = F.Values[Store.B];
+  const bool IsRandom = Label.Shows.What == Exposure::Random;
   // Nothing tells which wire such a store lands on.
-  const bool Untracked = I.isSpill() ? IsRandom : F.Values[I.B].isWire();
-  if (Untracked && !Rules.randomsMayMeet() && Core.has(LeakSource::MemoryWord))
-    return separateStore(&I);
-  if (I.isSpill() && Core.has(LeakSource::MemoryWord)) {
-    VReg AtStart = !Stored.empty() ? Stored[I.Slot]
-                   : IsRandom      ? AnyPublic
-                                   : Rules.afterEdge(I.B);
-    VReg Old =
-        std::exchange(Written.try_emplace(I.Slot, AtStart).first->second, I.B);
-    if (Rules.harmful(Old, I.B))
-      return separateStore(&I);
-  }
-  if (clashes(Words, StoreEvent))
-    separateStore(nullptr);
+  const bool Untracked = Store.isSpill() ? IsRandom : Label.isWire();
+  if (Untracked && !Rules.randomsMayMeet())
+    return true;
+  if (!Store.isSpill())
+    return false;
+  const VReg AtStart = !Stored.empty() ? Stored[Store.Slot]
+                       : IsRandom      ? AnyPublic
+                                       : Rules.afterEdge(Store.B);
+  VReg &Held = Written.try_emplace(Store.Slot, AtStart).first->second;
+  return Rules.harmful(std::exchange(Held, Store.B), Store.B);
 }
 
-void Separator::beforeAccess(const MInst &I) {
-  const Drives Words = Isa.drives(I);
-  if (I.Code == MOp::Load)
-    beforeLoad(I, Words);
-  else
-    beforeStore(I, Words);
-  // On some cores the data passes a port or the result too.
-  if (clashes(Words, AluEvents))
-    separateAlu(NoReg);
+/// Appends what has to come before I. Next is the next to use the ports.
+void Separator::protect(MInst &I, const MInst *Next) {
+  if (I.isReload())
+    Written[I.Slot] = I.Dst;
+  if (I.Code == MOp::Store && harmsMemory(I))
+    append(Isa.storeSeparator(F.Stack, &I, publicRegister()));
+  if (I.RDst != NoReg && !readsOwnRegister(I) && !Spares.empty()) {
+    // What the register holds may be the cause of some of the clashes.
+    const SourceSet Before = clashes(I, Now);
+    const VReg Held = std::exchange(Now.Regs[I.RDst], AnyPublic);
+    const bool Helps = Before && clashes(I, Now) != Before;
+    Now.Regs[I.RDst] = Held;
+    if (Helps)
+      clearEarlier(I.RDst);
+  }
+  if (I.maySwapOperands())
+    orient(I, Next);
+  while (const SourceSet Clashes = clashes(I, Now))
+    if (!separateOnce(I, Clashes))
+      return;
 }
 
 /// The callee may save any register anywhere, so none may hold a share.
@@ -301,28 +302,30 @@ void Separator::beforeForeignCall(const MInst &I) {
     Left &= ~regBit(Isa.argument(Position));
   for (; Left; Left &= Left - 1) {
     const Reg R = llvm::countr_zero(Left);
-    if (F.Values[Now.Regs[R]].isPublic())
+    if (isPublic(Now.Regs[R]))
       continue;
-    if (Rules.matter() && isDirty(LoadEvent))
-      separateLoad(R);
+    const MInst Load = Isa.loadSeparator(F.Stack, R);
+    if (Rules.matter() && isDirty(LoadEvents) && !clashes(Load, Now))
+      append(Load);
     else if (!clearEarlier(R))
-      separateAlu(R);
+      append(Isa.aluSeparators(R, publicRegister()).front());
   }
   if (!Rules.matter())
     return;
-  if (isDirty(StoreEvent))
-    separateStore(nullptr);
-  if (isDirty(LoadEvent))
-    separateLoad(Core.Abi.Scratch);
+  if (isDirty(eventSet(LeakEvent::Store)))
+    append(Isa.storeSeparator(F.Stack, nullptr, publicRegister()));
+  if (isDirty(LoadEvents))
+    append(Isa.loadSeparator(F.Stack, Core.Abi.Scratch));
   if (isDirty(AluEvents))
-    separateAlu(NoReg);
+    append(Isa.aluSeparators(NoReg, publicRegister()).front());
 }
 
 void Separator::afterCall(const MInst &I, bool DrawFollows) {
-  Idle.clear();
+  Spares.clear();
   if (!F.Calls[I.Imm].Foreign) {
     Now = Residue(AnyWord);
-    Latches.makePublic(Isa.clearedByEpilogue(), Now);
+    SourceTracker::fill(Sources.drivenBy(Isa.clearedByEpilogue()), AnyPublic,
+                        Now);
   } else {
     // The generator leaves its words about, and none has been used yet.
     VReg Left = !I.Draws ? AnyPublic : DrawFollows ? I.Dst : AnyWord;
@@ -339,6 +342,7 @@ std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
   constexpr size_t LookAhead = 8;
   Out.reserve(Code.size() * 3 / 2);
   bool InBatch = false;
+  learnRegisters(Code);
   for (size_t At = 0; At < Code.size(); ++At) {
     MInst I = Code[At];
     Loc = I.Loc ? I.Loc : Loc;
@@ -357,17 +361,17 @@ std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
       if (F.Calls[I.Imm].Foreign && !InBatch)
         beforeForeignCall(I);
       if (InBatch && !Rules.randomsMayMeet())
-        separateLoad(Core.Abi.Result);
+        append(Isa.loadSeparator(F.Stack, Core.Abi.Result));
       append(I);
       const MInst *Next = NextThat([](const MInst &N) { return !N.isSpill(); });
       InBatch = I.Draws && Next && Next->Code == MOp::Call && Next->Draws;
       afterCall(I, InBatch);
       continue;
     }
-    if (Rules.matter() && I.usesAlu())
-      beforeAlu(I, NextThat([](const MInst &N) { return N.usesAlu(); }));
-    else if (Rules.matter() && I.isMemory())
-      beforeAccess(I);
+    if (Rules.matter())
+      protect(I, NextThat([](const MInst &N) {
+                return N.usesAlu() || N.Code == MOp::Store;
+              }));
     append(I);
   }
   return std::move(Out);
@@ -375,7 +379,6 @@ std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
 
 llvm::Expected<std::vector<MInst>>
 Separator::runChecked(llvm::ArrayRef<MInst> Code) {
-  Checks = true;
   std::vector<MInst> Separated = run(Code);
   if (!Missed)
     return Separated;
@@ -415,9 +418,12 @@ static std::vector<VReg> storedWords(const MFunction &F, const Hazards &Rules) {
   return Stored;
 }
 
-static Residue atEntry(const MFunction &F, const InstrInfo &Isa) {
+static Residue atEntry(const MFunction &F, const InstrInfo &Isa,
+                       Hazards &Rules) {
   Residue Start(F.IsEntry ? AnyPublic : AnyWord);
-  LatchTable(Isa.Core).makePublic(Isa.clearedByPrologue(), Start);
+  SourceTracker::fill(
+      SourceTracker(Isa, Rules).drivenBy(Isa.clearedByPrologue()), AnyPublic,
+      Start);
   Start.Regs[Isa.Core.Abi.ReturnAddress] = AnyPublic;
   return Start;
 }
@@ -449,7 +455,7 @@ llvm::Error codegen::separate(MFunction &F, const InstrInfo &Isa,
   std::vector<Residue> Starts(F.Blocks.size(), Residue(AnyPublic));
   std::vector<std::vector<MInst>> Separated(F.Blocks.size());
   std::vector<bool> Stale(F.Blocks.size(), true);
-  Starts[0] = atEntry(F, Isa);
+  Starts[0] = atEntry(F, Isa, Rules);
   while (llvm::is_contained(Stale, true)) {
     for (BlockId Id = 0; Id < F.Blocks.size(); ++Id) {
       if (!Stale[Id])

@@ -22,7 +22,7 @@ class Function:
         for line in lines:
             self.lines.append(line)
             if self.separated:
-                self.lines += ["ldr r3, [sp]", "str r3, [sp]", "add r3, sp, #0"]
+                self.lines += ["ldr r3, [sp]", "str r3, [sp]", "sub r3, r3, r3"]
 
     def keep(self):
         self.slots += 1

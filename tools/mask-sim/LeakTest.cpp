@@ -56,8 +56,7 @@ public:
               O.Machine,
               {BoardCore,
                O.Leakage.value_or(Masking ? Masking->Leakage : Model::Value) ==
-                   Model::Transition,
-               O.AluResult},
+                   Model::Transition},
               {},
               O.OnlyUnicorn.value_or(false)} {}
 

@@ -75,7 +75,7 @@ Switch Profile("profile", Cost, "Cycles by function, kind of instruction and lin
 
 Value Leak("leak", "N", Leakage, "Fixed-versus-random t-test on N noise-free traces");
 Value ModelName("model", "value|transition", Leakage, "Default: the entry's own, or value for firmware");
-Switch AluResult("alu-result", Leakage, "Also model transitions of the ALU's result");
+Switch AluResult("alu-result", Leakage, "Changes nothing: the transition model has the ALU's result");
 Value Sites("sites", "K", Leakage, "List K leaking places (8)");
 Switch Control("control", Leakage, "Require a leak with --rng zero; always with a harness");
 Value Jobs("jobs", "J", Leakage, "Threads (all cores); the result does not depend on it");

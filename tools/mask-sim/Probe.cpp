@@ -23,7 +23,7 @@ constexpr LeakSource RecordedOrder[] = {
 
 } // namespace
 
-LeakModel::LeakModel(const TargetInfo &Core, bool Transitions, bool AluResult)
+LeakModel::LeakModel(const TargetInfo &Core, bool Transitions)
     : Core(Core), Transitions(Transitions) {
   append_range(Kinds, make_second_range(ValueKinds));
   if (!Transitions)
@@ -32,9 +32,7 @@ LeakModel::LeakModel(const TargetInfo &Core, bool Transitions, bool AluResult)
   for (unsigned Source = 0; Source < NumLeakSources; ++Source)
     if (!is_contained(Sources, LeakSource(Source)))
       Sources.push_back(LeakSource(Source));
-  erase_if(Sources, [&](LeakSource Source) {
-    return !Core.has(Source) || (Source == LeakSource::AluResult && !AluResult);
-  });
+  erase_if(Sources, [&](LeakSource Source) { return !Core.has(Source); });
   for (const LeakSource Source : Sources)
     Kinds.emplace_back(Core[Source].Key);
 }
@@ -46,9 +44,18 @@ TapRange LeakModel::addTaps(const Instruction &I,
     if (!E.Sampled)
       continue;
     const bool Late = !E.isBefore() && isRegister(E.From);
+    const Location Special = E.What == LeakEvent::LoadAddress
+                                 ? Location(Probe::LoadAddress)
+                             : E.What == LeakEvent::LoadWholeWord && I.Width < 4
+                                 ? Location(Probe::WholeWord)
+                                 : NoLocation;
     const auto Add = [&](size_t Kind, unsigned Against, unsigned Into) {
-      Taps.push_back({E.Keep, E.From, Late, uint8_t(Against), uint8_t(Into),
-                      SampleKind(Kind)});
+      Tap &T = Taps.emplace_back(Tap{E.Keep, E.From, Late, uint8_t(Against),
+                                     uint8_t(Into), SampleKind(Kind)});
+      if (Special != NoLocation) {
+        T = {~0u, Special, false, T.Against, T.Into, T.Kind};
+        Range.Loads = true;
+      }
       Range.Recomputes |= !isRegister(E.From) && E.From != AllOnes;
     };
     for (const auto &[Kind, Seen] : enumerate(ValueKinds))
@@ -96,6 +103,15 @@ void Probe::willStore(const Instruction &I) {
       Slots[FirstOverwritten + E.Offset / 4] =
           Bytes ? readBytes(Bytes, I.Width) : 0;
     }
+}
+
+/// A device has no bytes but those that are asked of it.
+void Probe::noteLoad(const Instruction &I) {
+  const uint32_t Address = Slots[LoadAddress] = addressOf(I);
+  if (I.Width == 4)
+    return;
+  const uint8_t *Bytes = M.memory(Address & ~3u, 4);
+  Slots[WholeWord] = Bytes ? readBytes(Bytes, 4) : M.Regs[I.Loaded];
 }
 
 /// An engine shows only the registers, so the flags count as clear.

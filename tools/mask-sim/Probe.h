@@ -39,6 +39,7 @@ struct TapRange {
   uint16_t Count = 0;
   /// One of them wants a word that ends up in no register.
   bool Recomputes = false;
+  bool Loads = false;
 };
 
 class LeakModel {
@@ -47,7 +48,7 @@ public:
   static constexpr SampleKind RegisterValue = 0;
   static constexpr unsigned MaxKinds = NumLeakEvents + NumLeakSources;
 
-  LeakModel(const TargetInfo &Core, bool Transitions, bool AluResult);
+  LeakModel(const TargetInfo &Core, bool Transitions);
 
   bool hasTransitions() const { return Transitions; }
   llvm::ArrayRef<llvm::StringRef> kinds() const { return Kinds; }
@@ -64,11 +65,14 @@ private:
 class Probe {
 public:
   /// After the locations, as they were before the instruction, come the sources
-  /// that exist once, and the memory that the instruction stores to.
+  /// that exist once, the memory that the instruction stores to, and the
+  /// address and the aligned word that it loads from.
   enum Slot : uint8_t {
     FirstLatch = binary::NumLocations,
     FirstOverwritten = FirstLatch + NumLeakSources,
-    Zero = FirstOverwritten + binary::MaxRegisters,
+    LoadAddress = FirstOverwritten + binary::MaxRegisters,
+    WholeWord,
+    Zero,
     Unused,
   };
 
@@ -95,6 +99,8 @@ public:
     }
     if (Own.Recomputes)
       recompute(I);
+    if (Own.Loads)
+      noteLoad(I);
 #pragma GCC unroll 4
     for (const Connected T :
          llvm::ArrayRef(Taps.data() + Own.First, Own.Count)) {
@@ -114,6 +120,7 @@ private:
 
   uint32_t before(binary::Operand X) const { return X.of(Slots[X.From]); }
   void recompute(const Instruction &I);
+  void noteLoad(const Instruction &I);
 
   Machine &M;
   std::vector<Connected> Taps;

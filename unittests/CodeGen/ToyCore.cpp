@@ -68,10 +68,10 @@ Drives ToyInstrInfo::drives(const MInst &I) const {
   return Words;
 }
 
-MInst ToyInstrInfo::aluSeparator(Reg Clears) const {
+llvm::SmallVector<MInst, 2> ToyInstrInfo::aluSeparators(Reg Clears, Reg) const {
   MInst I(MOp::Separator, AnyPublic, None, None);
   I.RDst = Clears;
-  return I;
+  return {I};
 }
 
 MInst ToyInstrInfo::loadSeparator(const Frame &Stack, Reg Into) const {
@@ -81,8 +81,8 @@ MInst ToyInstrInfo::loadSeparator(const Frame &Stack, Reg Into) const {
   return I;
 }
 
-MInst ToyInstrInfo::storeSeparator(const Frame &Stack,
-                                   const MInst *Over) const {
+MInst ToyInstrInfo::storeSeparator(const Frame &Stack, const MInst *Over,
+                                   Reg) const {
   MInst I(MOp::Store, None, None, AnyPublic,
           Over ? Over->Imm : Stack.start(Area::Quiet));
   I.RA = Over ? Over->RA : StackPointer;

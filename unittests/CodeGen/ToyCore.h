@@ -35,9 +35,10 @@ public:
   int registerCost(const MInst &, Reg) const override { return 0; }
 
   Drives drives(const MInst &I) const override;
-  MInst aluSeparator(Reg Clears) const override;
+  llvm::SmallVector<MInst, 2> aluSeparators(Reg Clears, Reg) const override;
   MInst loadSeparator(const Frame &Stack, Reg Into) const override;
-  MInst storeSeparator(const Frame &Stack, const MInst *Over) const override;
+  MInst storeSeparator(const Frame &Stack, const MInst *Over,
+                       Reg) const override;
   unsigned clearedByPrologue() const override { return 0; }
   unsigned clearedByEpilogue() const override { return 0; }
 

@@ -190,6 +190,7 @@ bool classifyCompute(const Syntax &S, Decoded &I) {
     break;
   case Shape::Unary:
     setSource(I, 1, Ops[1]);
+    I.ReadsDestination = Form->Mnemonic == "movw";
     if (Form->Mnemonic == "rrx") {
       I.Shift = ShiftKind::Rrx;
       I.ShiftAmount = 1;
@@ -255,6 +256,7 @@ bool classifyAddressed(const Syntax &S, Decoded &I) {
   I.WritesBack = Ops[0].Updated || Ops.size() > 1;
   I.Increment = I.WritesBack ? int32_t(Ops.back().Value) : 0;
   I.Single = I.Transferred.size() == 1 && I.Transferred[0] < S0;
+  I.ReadsDestination = Loads && I.Single && I.Size == 4 && I.Index == NoReg;
   finishTransfer(I, Loads);
   return true;
 }

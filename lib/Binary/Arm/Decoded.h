@@ -152,6 +152,8 @@ struct Decoded {
   bool WritesBack = false, SignExtends = false;
   /// LDR or STR, of any width, of one core register.
   bool Single = false;
+  /// See LeakEvent::ReadDestination.
+  bool ReadsDestination = false;
 
   /// Of a conditional branch, or of the first instruction after IT.
   Condition Test = Condition::Always;

@@ -221,23 +221,49 @@ void liftOperations(const Decoded &I, Instruction &Out) {
   }
 }
 
+void addRead(const Decoded &I, LeakEvent What, Location R, Instruction &Out) {
+  if (const Operand Read = sourceOf(I, R); R != NoReg)
+    Out.Events.push_back({What, Read.From, Event::Before, 0, Read.Keep});
+}
+
 void addPortEvents(const Decoded &I, Instruction &Out) {
-  for (const auto &[What, R] : {std::pair(LeakEvent::ReadFirst, I.Sources[0]),
-                                std::pair(LeakEvent::ReadSecond, I.Sources[1])})
-    if (const Operand Read = sourceOf(I, R); R != NoReg)
-      Out.Events.push_back({What, Read.From, Event::Before, 0, Read.Keep});
+  const auto OnPort = [&](LeakEvent Port, Location R) {
+    if (R != Immediate)
+      addRead(I, Port, R, Out);
+  };
+  if (I.Kind == Decoded::Compute) {
+    addRead(I, LeakEvent::ReadFirst, I.Sources[0], Out);
+    addRead(I, LeakEvent::ReadSecond, I.Sources[1], Out);
+    OnPort(LeakEvent::RegisterOnFirst, I.Sources[0]);
+    OnPort(LeakEvent::RegisterOnSecond, I.Sources[1]);
+  } else if (isTransfer(I)) {
+    OnPort(LeakEvent::RegisterOnFirst, I.Base);
+    OnPort(LeakEvent::RegisterOnSecond, I.Index);
+  }
+  if (I.Kind == Decoded::Store)
+    for (const Location R : I.Transferred)
+      OnPort(I.Single && I.Index == NoReg ? LeakEvent::RegisterOnSecond
+                                          : LeakEvent::RegisterOnFirst,
+             R);
+  if (I.ReadsDestination && !I.Written.empty())
+    addRead(I, LeakEvent::ReadDestination, I.Written[0], Out);
+  if (I.Kind == Decoded::Load)
+    Out.Events.push_back({LeakEvent::LoadAddress, AllOnes});
 }
 
 void addTransferEvents(const Decoded &I, Instruction &Out) {
   const uint32_t Width = maskTrailingOnes<uint32_t>(8 * I.Width);
   for (const auto &[N, R] : enumerate(I.Transferred)) {
     const Operand Moved = sourceOf(I, R);
-    if (Out.Stores)
+    if (Out.Stores) {
       Out.Events.push_back({LeakEvent::Store, Moved.From, Event::Before,
                             uint8_t(4 * N), Moved.Keep & Width});
-    else // What was loaded into the PC cannot be read back, and counts as 0.
-      Out.Events.push_back(
-          {LeakEvent::Load, Moved.From, 0, 0, R == PC ? 0 : Width});
+      addRead(I, LeakEvent::StoreWholeRegister, R, Out);
+      continue;
+    }
+    // What was loaded into the PC cannot be read back, and counts as 0.
+    for (const LeakEvent What : {LeakEvent::Load, LeakEvent::LoadWholeWord})
+      Out.Events.push_back({What, Moved.From, 0, 0, R == PC ? 0 : Width});
   }
 }
 
@@ -269,8 +295,7 @@ Instruction liftDecoded(const Decoded &I, Mode In, const Timing &Cycles) {
 
   if (isTransfer(I))
     describeAddress(I, Out);
-  if (I.Kind == Decoded::Compute)
-    addPortEvents(I, Out);
+  addPortEvents(I, Out);
   liftOperations(I, Out);
   if (I.Kind == Decoded::Store)
     addTransferEvents(I, Out);

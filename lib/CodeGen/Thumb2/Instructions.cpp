@@ -35,6 +35,17 @@ bool thumb2::isModifiedImmediate(uint32_t Imm) {
   return Imm >> llvm::countr_zero(Imm) <= 0xff;
 }
 
+bool thumb2::isShortLoad(Reg Into, Reg Base, uint32_t Offset, unsigned Width) {
+  if (!isLow(Into) || Offset % Width)
+    return false;
+  return Base == SP ? Width == 4 && Offset < 1024
+                    : isLow(Base) && Offset < 32 * Width;
+}
+
+bool thumb2::pollShifts(const MInst &Poll, uint32_t Ready) {
+  return isLow(Poll.RDst) && llvm::has_single_bit(Ready) && Ready < 1u << 31;
+}
+
 MInst Thumb2InstrInfo::move(VReg V) const {
   return compute(Opc::Mov, V, None, V);
 }
@@ -58,10 +69,7 @@ uint32_t Thumb2InstrInfo::baseFor(uint32_t Address) const {
 unsigned Thumb2InstrInfo::cycles(const MInst &I) const {
   switch (I.Code) {
   case MOp::Constant:
-    return I.Imm <= 0xffff || isModifiedImmediate(I.Imm) ||
-                   isModifiedImmediate(~I.Imm)
-               ? 1
-               : 2;
+    return I.Imm > 0xffff && needsMovw(I.Imm) ? 2 : 1;
   case MOp::Address:
     return 2;
   case MOp::Load:

@@ -56,10 +56,19 @@ MInst computeImmediate(Opc Code, VReg Dst, VReg A, uint32_t Imm);
 
 /// Whether a data-processing instruction can hold Imm.
 bool isModifiedImmediate(uint32_t Imm);
+/// Whether a constant starts with MOVW.
+inline bool needsMovw(uint32_t Imm) {
+  return !isModifiedImmediate(Imm) && !isModifiedImmediate(~Imm);
+}
+/// Whether a load from Base + Offset has a 16-bit encoding.
+bool isShortLoad(Reg Into, Reg Base, uint32_t Offset, unsigned Width);
+/// Whether a poll tests the bits Ready with a shift, which is shorter than TST.
+bool pollShifts(const MInst &Poll, uint32_t Ready);
 
 class Thumb2InstrInfo final : public InstrInfo {
 public:
-  using InstrInfo::InstrInfo;
+  Thumb2InstrInfo(const TargetInfo &Core, const Settings &Options)
+      : InstrInfo(Core), RngReady(Options.RngReady) {}
 
   // Instructions.cpp
   MInst move(VReg V) const override;
@@ -72,15 +81,20 @@ public:
 
   // Separators.cpp
   Drives drives(const MInst &I) const override;
-  MInst aluSeparator(Reg Clears) const override;
+  llvm::SmallVector<MInst, 2> aluSeparators(Reg Clears,
+                                            Reg Public) const override;
   MInst loadSeparator(const Frame &Stack, Reg Into) const override;
-  MInst storeSeparator(const Frame &Stack, const MInst *Over) const override;
+  MInst storeSeparator(const Frame &Stack, const MInst *Over,
+                       Reg Public) const override;
   unsigned clearedByPrologue() const override;
   unsigned clearedByEpilogue() const override;
 
   // Frame.cpp
   RegSet registersForSpills(const Frame &Stack) const override;
   void resolveFrame(MFunction &F) const override;
+
+private:
+  uint32_t RngReady;
 };
 
 } // namespace maskpass::thumb2

@@ -59,8 +59,12 @@ void Printer::dataProcessing(MInst I, bool SetFlags) {
     std::swap(I.RA, I.RB);
   if (Narrow && opcOf(I) <= Opc::Bic && I.RDst == I.RA)
     return line("{0}s {1}, {2}", Mnemonic, name(I.RDst), name(I.RB));
-  line("{0}{1} {2}, {3}, {4}", Mnemonic, Narrow && IsSum ? "s" : "",
-       name(I.RDst), name(I.RA), name(I.RB));
+  // To shorten an ADD, the assembler would swap its operands.
+  const char *Suffix = Narrow && IsSum                      ? "s"
+                       : is(I, Opc::Add) && !maySetFlags(I) ? ".w"
+                                                            : "";
+  line("{0}{1} {2}, {3}, {4}", Mnemonic, Suffix, name(I.RDst), name(I.RA),
+       name(I.RB));
 }
 
 void Printer::move(const MInst &I) {
@@ -135,8 +139,10 @@ void Printer::access(const MInst &I) {
     line("str{0} {1}, [{2}, #{3}]", Size, name(I.RB), name(I.RA),
          int32_t(I.Imm));
   else if (I.B == None)
-    line("ldr{0} {1}, [{2}, #{3}]", Size, name(I.RDst), name(I.RA),
-         int32_t(I.Imm));
+    // The two lengths leak differently, so the assembler has no choice.
+    line("ldr{0}{1} {2}, [{3}, #{4}]", Size,
+         isShortLoad(I.RDst, I.RA, I.Imm, I.Width) ? ".n" : ".w", name(I.RDst),
+         name(I.RA), int32_t(I.Imm));
   else if (isShifted(I))
     line("ldr{0} {1}, [{2}, {3}, lsl #{4}]", Size, name(I.RDst), name(I.RA),
          name(I.RB), I.Amount);
@@ -150,8 +156,7 @@ void Printer::access(const MInst &I) {
 void Printer::poll(const MInst &I) {
   const char *Word = name(I.RDst);
   const uint32_t Ready = P.Options.RngReady;
-  const bool Shifts =
-      isLow(I.RDst) && llvm::has_single_bit(Ready) && Ready < 1u << 31;
+  const bool Shifts = pollShifts(I, Ready);
   // The shorter test leaves a cycle over.
   const bool Pads = Shifts && I.Amount;
   for (unsigned Cycle = 1 + Pads; Cycle <= I.Amount; ++Cycle)
@@ -220,6 +225,18 @@ void Printer::computation(const MInst &I) {
   }
 }
 
+void Printer::separator(const MInst &I) {
+  if (I.RDst == NoReg)
+    line("cmp {0}, {1}", name(I.RA), name(I.RB));
+  else if (I.RA == NoReg)
+    line("mov {0}, {1}", name(I.RDst), name(I.RB));
+  else if (I.RB == NoReg)
+    line("add {0}, {1}, #0", name(I.RDst), name(I.RA));
+  else
+    line("sub{0} {1}, {2}, {3}", isLow(I.RDst) && isLow(I.RA) ? "s" : "",
+         name(I.RDst), name(I.RA), name(I.RB));
+}
+
 void Printer::instruction(const MInst &I) {
   markLine(I.Loc);
   switch (I.Code) {
@@ -239,8 +256,7 @@ void Printer::instruction(const MInst &I) {
   case MOp::Call:
     return line("bl {0}", quoted(F->Calls[I.Imm].Callee));
   case MOp::Separator:
-    return I.RDst == NoReg ? line("add sp, #0")
-                           : line("add {0}, sp, #0", name(I.RDst));
+    return separator(I);
   case MOp::Compare:
   case MOp::Fence:
     break;

@@ -43,6 +43,7 @@ private:
   Cond compare(const MInst &I);
   void access(const MInst &I);
   void poll(const MInst &I);
+  void separator(const MInst &I);
 
   // PrintFrame.cpp
   void open(llvm::StringRef Symbol, bool IsCode);

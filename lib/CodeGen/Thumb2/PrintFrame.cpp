@@ -182,6 +182,9 @@ void Printer::epilogue(bool HasResult) {
   }
   RegSet Left = Stack.Saved;
   if ((Left & ~Usable & regBit(FramePointer)) && (Left & HighSaved)) {
+    // A POP of one high register is a long load, which reads its destination.
+    if (Cleans && llvm::has_single_bit(Left & HighSaved))
+      line("mov {0}, r1", name(llvm::countr_zero(Left & HighSaved)));
     line("pop {0}", list(Left & HighSaved));
     Left &= ~HighSaved;
     line(".cfi_def_cfa_offset {0}", 4 * llvm::popcount(Left));

@@ -108,6 +108,16 @@ static MInst access(MOp Code, const Inst &Source) {
 Form Selector::selectLoad(ValueId V) {
   MInst I = access(MOp::Load, F[V]);
   I.Dst = like(V);
+  // Each word of memory keeps to one share index, but a public field of a
+  // secret lies among the bytes of a share.
+  const WordLabel &Label = Labels[V];
+  if (Label.isPublic()) {
+    const uint32_t Slot = resolve(F[V].Args[0]).Slot;
+    if (I.ReadOnly || (Slot == None ? !I.Region : !F.Slots[Slot].Stride))
+      I.Around = AnyPublic;
+  } else if (!Label.isWire()) {
+    I.Around = I.Dst;
+  }
   setAddress(I, F[V].Args[0], F[V].Imm);
   return {emit(I)};
 }

@@ -78,7 +78,7 @@ static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P,
 llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
                                               const Platform &Conventions) {
   assert(P.Machine.Thumb2 && "another target");
-  const Thumb2InstrInfo Isa(coreOf(P.Machine));
+  const Thumb2InstrInfo Isa(coreOf(P.Machine), P.Options);
   if (P.Options.RotateShares)
     for (Function &F : P.Functions)
       offsetShares(P, F);

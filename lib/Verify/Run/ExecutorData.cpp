@@ -163,7 +163,9 @@ void Executor::compute(const Instruction &I, unsigned Position,
 }
 
 TracedWord Executor::load(uint32_t Address, unsigned Bytes) {
+  Leaks.drive(LeakEvent::LoadAddress, TracedWord::constant(Address));
   std::optional<TracedWord> Value = readGenerator(Address, Bytes);
+  const bool InWiderWord = !Value && Bytes < 4;
   if (!Value) {
     if (File.isUnresolved(Address))
       stop(Status::Undecided, Problem::Unsupported,
@@ -171,6 +173,13 @@ TracedWord Executor::load(uint32_t Address, unsigned Bytes) {
     Value = Storage.read(Address, Bytes);
   }
   Leaks.drive(LeakEvent::Load, *Value);
+  if (InWiderWord && Leaks.watches(LeakEvent::LoadWholeWord)) {
+    Graph.Passing = true;
+    Leaks.driveUnread(LeakEvent::LoadWholeWord, Storage.read(Address & ~3u, 4));
+    Graph.Passing = false;
+  } else {
+    Leaks.drive(LeakEvent::LoadWholeWord, *Value);
+  }
   return *Value;
 }
 

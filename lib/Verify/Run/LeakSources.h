@@ -49,21 +49,35 @@ public:
   }
   void overwrite(LeakEvent Event, TracedWord Old, TracedWord New) {
     for (const LeakSource Source : InPlace[unsigned(Event)]) {
-      // What narrow stores have put together was in no register, so it is a
-      // new probe even beside a public word.
-      const Node &Held = Graph[Old.node()];
-      if (Graph.Passing && Held.Passing && Held.Op == NodeOp::Xor &&
-          Graph.isPublic(New))
+      if (isAssembled(Old) && Graph.isPublic(New))
         Graph.Transitions.push_back({0, Old.Ref, Graph.Site, Source});
       else
         record(Source, Old, New);
     }
   }
 
+  bool watches(LeakEvent Event) const {
+    return !Single[unsigned(Event)].empty();
+  }
+  /// As drive(), for a word of memory that no register receives.
+  void driveUnread(LeakEvent Event, TracedWord Word) {
+    if (isAssembled(Word))
+      for (const LeakSource Source : Single[unsigned(Event)])
+        Graph.Transitions.push_back({0, Word.Ref, Graph.Site, Source});
+    drive(Event, Word);
+  }
+
   /// The word in each source that exists once, by LeakSource.
   llvm::ArrayRef<TracedWord> latches() const { return Latches; }
 
 private:
+  /// What narrow stores have put together was in no register, so it is a new
+  /// probe even beside a public word.
+  bool isAssembled(TracedWord Word) const {
+    const Node &Held = Graph[Word.node()];
+    return Graph.Passing && Held.Passing && Held.Op == NodeOp::Xor;
+  }
+
   void record(LeakSource Source, TracedWord Old, TracedWord New) {
     if (Old.node() != New.node() && Old.node() != 0 && New.node() != 0 &&
         !Graph.isPublic(Old) && !Graph.isPublic(New))

@@ -5,10 +5,12 @@
 ///
 ///   eors r0, r1, r2, ror #8
 ///
-///   operations   C = Move (bit 7 of r2)             events   ReadFirst r1
-///                r0 = Xor r1, (r2 rotated by 8)              ReadSecond r2
-///                N = Move (bit 31 of r0)                     Compute r0
-///                Z = IsZero r0                               WriteRegister r0
+///   operations   C = Move (bit 7 of r2)           events   ReadFirst r1
+///                r0 = Xor r1, (r2 rotated by 8)            ReadSecond r2
+///                N = Move (bit 31 of r0)                   RegisterOnFirst r1
+///                Z = IsZero r0                             RegisterOnSecond r2
+///                                                          Compute r0
+///                                                          WriteRegister r0
 #ifndef MASKPASS_BINARY_INSTRUCTION_H
 #define MASKPASS_BINARY_INSTRUCTION_H
 
@@ -46,7 +48,9 @@ struct Predicate {
 };
 
 /// The word is From & Keep, so that it can be read off the registers before and
-/// after the instruction, even if the operations are not modelled.
+/// after the instruction, even if the operations are not modelled. Only a
+/// load's address, and the whole word of a narrow load, come from the address
+/// instead.
 struct Event {
   static constexpr uint8_t Before = 0xff;
 
@@ -65,7 +69,8 @@ struct Event {
   /// The verifier takes these from the operations, so no lifter can hide one.
   bool isImplied() const {
     return What == LeakEvent::WriteRegister || What == LeakEvent::Load ||
-           What == LeakEvent::Store;
+           What == LeakEvent::Store || What == LeakEvent::LoadAddress ||
+           What == LeakEvent::LoadWholeWord;
   }
 };
 
@@ -101,7 +106,7 @@ struct Instruction {
 
   llvm::SmallVector<Operation, 1> Operations;
   /// In the order of their samples.
-  llvm::SmallVector<Event, 4> Events;
+  llvm::SmallVector<Event, 6> Events;
 
   std::string Text;
   /// Its kind in a profile, such as "xor" or "load from stack".

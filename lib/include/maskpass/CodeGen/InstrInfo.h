@@ -8,24 +8,42 @@
 
 #include "maskpass/CodeGen/MachineIR.h"
 
+#include "llvm/ADT/bit.h"
+
 #include <array>
 
 namespace maskpass::codegen {
 
 /// The word that an instruction has for each event; None if it has no such
-/// event. Its write of RDst is understood.
+/// event. Its write of RDst is understood. The events happen in the order of
+/// their numbers. It is always safe to leave out one whose word is public.
 class Drives {
 public:
+  /// Stands for what RDst held.
+  static constexpr VReg OldContents = None - 1;
+
   Drives() { Words.fill(None); }
   VReg &operator[](LeakEvent Event) { return Words[unsigned(Event)]; }
   VReg operator[](LeakEvent Event) const { return Words[unsigned(Event)]; }
+  void set(unsigned Events, VReg Word) {
+    for (; Events; Events &= Events - 1)
+      Words[llvm::countr_zero(Events)] = Word;
+  }
 
 private:
   std::array<VReg, NumLeakEvents> Words;
 };
 
-constexpr unsigned AluEvents =
-    eventSet(LeakEvent::ReadFirst, LeakEvent::ReadSecond, LeakEvent::Compute);
+constexpr unsigned FirstPortEvents = eventSet(LeakEvent::ReadFirst,
+                                              LeakEvent::RegisterOnFirst),
+                   SecondPortEvents = eventSet(LeakEvent::ReadSecond,
+                                               LeakEvent::RegisterOnSecond),
+                   AluEvents = FirstPortEvents | SecondPortEvents |
+                               eventSet(LeakEvent::Compute),
+                   LoadEvents =
+                       eventSet(LeakEvent::Load, LeakEvent::LoadWholeWord),
+                   StoreEvents = eventSet(LeakEvent::Store,
+                                          LeakEvent::StoreWholeRegister);
 
 class InstrInfo {
 public:
@@ -56,14 +74,19 @@ public:
 
   // Leakage.
 
+  /// I has its registers. Until the frame is resolved, this may be a guess.
   virtual Drives drives(const MInst &I) const = 0;
-  /// Has a public word for each of AluEvents, and for Clears unless that is
-  /// NoReg. It touches no other register.
-  virtual MInst aluSeparator(Reg Clears) const = 0;
+  // A separator may read the register Public, unless that is NoReg.
+  /// The ways to put a public word in Clears, unless that is NoReg, and in the
+  /// sources of AluEvents. If none reaches all of those, each reaches some.
+  /// They write no other register.
+  virtual llvm::SmallVector<MInst, 2> aluSeparators(Reg Clears,
+                                                    Reg Public) const = 0;
   /// Loads the frame's quiet word.
   virtual MInst loadSeparator(const Frame &Stack, Reg Into) const = 0;
   /// Stores a public word where Over stores, or else in the quiet word.
-  virtual MInst storeSeparator(const Frame &Stack, const MInst *Over) const = 0;
+  virtual MInst storeSeparator(const Frame &Stack, const MInst *Over,
+                               Reg Public) const = 0;
   /// The events whose last word is public once a function has made its frame,
   /// and once it has returned.
   virtual unsigned clearedByPrologue() const = 0;

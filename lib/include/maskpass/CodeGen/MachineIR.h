@@ -17,6 +17,9 @@ namespace maskpass::codegen {
 
 using VReg = uint32_t;
 constexpr VReg None = ~0u;
+/// Every function's first values stand for words that it no longer names.
+constexpr VReg AnyPublic = 0, AnyWord = 1;
+constexpr VReg anyShare(unsigned Index) { return 2 + Index; }
 
 using Reg = uint8_t;
 constexpr Reg MaxRegs = RegisterFile::Most, NoReg = 0xff;
@@ -87,6 +90,8 @@ struct MInst {
   bool Draws = false;
   bool Volatile = false, ReadOnly = false;
   VReg Dst = None, A = None, B = None;
+  /// For a narrow load, stands for the whole word of memory. It is not read.
+  VReg Around = AnyWord;
   uint32_t Imm = 0;
   /// As Access::Region, and the share that the address belongs to, if known.
   uint32_t Region = 0;
@@ -107,6 +112,8 @@ struct MInst {
   bool isMemory() const { return Code == MOp::Load || Code == MOp::Store; }
   bool isSpill() const { return Code == MOp::Store && In == Area::Spill; }
   bool isReload() const { return Code == MOp::Load && In == Area::Spill; }
+  /// For a load, the word that the bus carries.
+  VReg wholeWord() const { return Width < 4 ? Around : Dst; }
   bool maySwapOperands() const { return Commutes && !Tied; }
 };
 
@@ -153,10 +160,6 @@ struct WordLabel {
     return Shows.What == Exposure::Share && !Passing;
   }
 };
-
-/// Every function's first values stand for words that it no longer names.
-constexpr VReg AnyPublic = 0, AnyWord = 1;
-constexpr VReg anyShare(unsigned Index) { return 2 + Index; }
 
 struct MEdge {
   BlockId To = 0;

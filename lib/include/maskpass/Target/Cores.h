@@ -38,7 +38,21 @@ inline constexpr TargetInfo CortexM4 = {
      {"bus", "the common data bus", LeakSourceInfo::Single,
       eventSet(LeakEvent::Load, LeakEvent::Store)},
      {"memory_overwrite", "a memory word", LeakSourceInfo::PerAddress,
-      eventSet(LeakEvent::Store)}}};
+      eventSet(LeakEvent::Store)},
+     {"port_a", "the first register port", LeakSourceInfo::Single,
+      eventSet(LeakEvent::RegisterOnFirst)},
+     {"port_b", "the second register port", LeakSourceInfo::Single,
+      eventSet(LeakEvent::RegisterOnSecond)},
+     {"old_destination", "the second register port, with old destinations",
+      LeakSourceInfo::Single,
+      eventSet(LeakEvent::RegisterOnSecond, LeakEvent::ReadDestination)},
+     {"result_bus", "the result bus", LeakSourceInfo::Single,
+      eventSet(LeakEvent::Compute, LeakEvent::LoadAddress,
+               LeakEvent::StoreWholeRegister)},
+     {"load_word", "the load bus, with whole words", LeakSourceInfo::Single,
+      eventSet(LeakEvent::LoadWholeWord)},
+     {"store_word", "the store bus, with whole registers",
+      LeakSourceInfo::Single, eventSet(LeakEvent::StoreWholeRegister)}}};
 
 /// A core whose code LLVM writes. Nothing is known of its registers or of its
 /// leakage, and the Cortex-M4's costs are the guess.

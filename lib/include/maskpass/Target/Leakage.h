@@ -23,8 +23,14 @@ enum class LeakSource : uint8_t {
   StoreBus,
   CommonBus,
   MemoryWord,
+  PortA,
+  PortB,
+  OldDestination,
+  ResultBus,
+  LoadWord,
+  StoreWord,
 };
-constexpr unsigned NumLeakSources = 8;
+constexpr unsigned NumLeakSources = 14;
 
 /// What an instruction does with a word.
 enum class LeakEvent : uint8_t {
@@ -44,8 +50,23 @@ enum class LeakEvent : uint8_t {
   /// Each word transferred, zero-extended, in the order of its addresses.
   Load,
   Store,
+  /// What the destination held, if the core reads it for no use: in Thumb, by
+  /// MOVW and by a 32-bit load of one core register without an index.
+  ReadDestination,
+  /// The registers that are read through each port. An immediate is none. The
+  /// first has those of ReadFirst, the base of an address, and then the data of
+  /// a store that has an index or moves anything but one core register. The
+  /// second has those of ReadSecond, an index, and the data of any other store.
+  RegisterOnFirst,
+  RegisterOnSecond,
+  /// The address of a load, before its data.
+  LoadAddress,
+  /// As Load, but a narrow one has the whole aligned word of memory.
+  LoadWholeWord,
+  /// As Store, but a narrow one has the whole register.
+  StoreWholeRegister,
 };
-constexpr unsigned NumLeakEvents = 6;
+constexpr unsigned NumLeakEvents = 12;
 
 template <class... Events> constexpr unsigned eventSet(Events... Each) {
   return (0u | ... | (1u << unsigned(Each)));
