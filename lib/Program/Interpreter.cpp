@@ -52,6 +52,11 @@ uint32_t Interpreter::execute(const Inst &I, ArrayRef<uint32_t> In) {
   case Op::Refresh:
   case Op::Declassify:
     return In[0];
+  case Op::Gate:
+    return In[2] ^ (In[0] & In[1]);
+  case Op::MaskOf:
+  case Op::Draw:
+    return 0;
   case Op::Load:
     return read(In[0] + I.Imm, I.Mem.Bytes);
   case Op::Store:

@@ -25,7 +25,7 @@ bool Inst::hasEffect() const {
 bool Inst::isPure() const {
   return !hasEffect() && Code != Op::Param && Code != Op::Load &&
          Code != Op::Refresh && Code != Op::Declassify && Code != Op::Random &&
-         Code != Op::Recycle;
+         Code != Op::Recycle && Code != Op::Draw;
 }
 
 std::optional<uint32_t> Function::constant(ValueId V) const {
@@ -58,7 +58,7 @@ std::optional<GadgetKind> gadgetFor(const Function &F, ValueId V) {
 bool isSharewise(const Function &F, ValueId V) {
   if (F[V].Code == Op::Store)
     return F[V].Args.size() == 3;
-  return F[V].isSecret() && !gadgetFor(F, V);
+  return F[V].isSecret() && !gadgetFor(F, V) && !needsLinearMasks(F[V].Code);
 }
 
 uint32_t FieldOperation::times(uint32_t A, uint32_t B) const {

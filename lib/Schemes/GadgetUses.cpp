@@ -38,6 +38,9 @@ Error checkGadgets(Program &P) {
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts) {
         const Inst &I = F[V];
+        if (needsLinearMasks(I.Code) && !S.hasLinearMasks())
+          return make_error<MaskError>(I.Loc, S.macro() + " has no '" +
+                                                  nameOf(I.Code) + "'");
         const std::optional<GadgetKind> Kind =
             I.Code == Op::Field ? I.By : gadgetFor(F, V);
         if (Kind && !schemeHas(S, P.shares(), I, *Kind))

@@ -104,6 +104,7 @@ static MaskingScheme linear() {
   S.Id = Scheme::Linear;
   S.Orders = {1};
   S.TakesOtherGadgets = false;
+  S.Rule = CompositionRule::Ranks;
   return S;
 }
 

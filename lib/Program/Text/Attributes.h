@@ -153,7 +153,8 @@ template <class V> void attributes(V &Visit, Exposure &E) {
       {"share", Exposure::Share},
       {"wire", Exposure::Wire},
       {"random", Exposure::Random},
-      {"aged-share", Exposure::Aged}};
+      {"aged-share", Exposure::Aged},
+      {"ranked-share", Exposure::Ranked}};
   for (auto [Key, What] : Indexed) {
     if (E.What != Exposure::Public && E.What != What)
       continue;
@@ -172,6 +173,10 @@ template <class V> void attributes(V &Visit, Exposure &E) {
     Visit("part", E.Part);
     attributes(Visit, E.When);
     E = Exposure::aged(E.Part, E.Index, E.When);
+  } else if (E.What == Exposure::Ranked) {
+    Visit("part", E.Part);
+    Visit("serial", E.Serial);
+    E = Exposure::ranked(E.Part, E.Index, E.Serial);
   } else if (E.isWire()) {
     Visit("of", E.Gadget, GadgetKind::Opaque);
     Visit("serial", E.Serial);

@@ -43,6 +43,9 @@ namespace maskpass {
   NAME(Declassify, "declassify")                                               \
   NAME(Toffoli, "toffoli")                                                     \
   NAME(Recycle, "recycle")                                                     \
+  NAME(Gate, "gate")                                                           \
+  NAME(MaskOf, "maskof")                                                       \
+  NAME(Draw, "draw")                                                           \
   NAME(Load, "load")                                                           \
   NAME(Store, "store")                                                         \
   NAME(Call, "call")                                                           \

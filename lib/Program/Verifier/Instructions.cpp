@@ -24,6 +24,8 @@ bool isLegal(const Function &F, const Inst &I) {
   case Op::Declassify:
   case Op::Toffoli:
   case Op::Recycle:
+  case Op::Gate:
+  case Op::MaskOf:
     return true;
   case Op::Select:
     return !IsSecret(I.Args[0]);
@@ -105,7 +107,7 @@ private:
   }
 
   bool belongsToLevel() const {
-    if (isOneOf<Op::Toffoli, Op::Recycle>(I.Code))
+    if (isOneOf<Op::Toffoli, Op::Recycle>(I.Code) || needsLinearMasks(I.Code))
       return P.At == Level::Legal;
     if (isOneOf<Op::Random, Op::Gadget>(I.Code))
       return P.At == Level::Shared;
@@ -128,6 +130,7 @@ private:
     switch (I.Code) {
     case Op::Param:
     case Op::Random:
+    case Op::Draw:
       return Exactly(0);
     case Op::Not:
     case Op::ByteSwap:
@@ -136,10 +139,12 @@ private:
     case Op::Refresh:
     case Op::Declassify:
     case Op::Recycle:
+    case Op::MaskOf:
     case Op::LowWord:
     case Op::HighWord:
       return Exactly(1);
     case Op::Select:
+    case Op::Gate:
       return Exactly(3);
     case Op::Field:
       return Exactly(P.FieldOperations[I.Imm].Quadratic.empty() ? 2 : 1);
@@ -296,7 +301,8 @@ private:
       return I.Code == Op::Random ? about("must say which wire it is") : "";
     if (P.At != Level::Shared)
       return "only a word of the shared level shows a share or a wire";
-    if ((Shows.What == Exposure::Share || Shows.What == Exposure::Aged) &&
+    if ((Shows.What == Exposure::Share || Shows.What == Exposure::Aged ||
+         Shows.What == Exposure::Ranked) &&
         Shows.Index >= P.shares())
       return ("there is no share " + Twine(Shows.Index) + " at order " +
               Twine(P.Options.Order))

@@ -12,6 +12,11 @@
 #include "maskpass/Target/TargetInfo.h"
 
 #include <map>
+#include <memory>
+
+namespace maskpass::linear {
+class Words;
+} // namespace maskpass::linear
 
 namespace maskpass::codegen {
 
@@ -146,6 +151,8 @@ struct WordLabel {
   Ancestry From;
   /// Index into MFunction::Recipes if it can be made again from nothing.
   uint32_t Recipe = None;
+  /// The value of the program that it holds, or is a function of.
+  ValueId Of = NoValue;
 
   /// A word of which nothing is known.
   static WordLabel opaque() {
@@ -157,7 +164,8 @@ struct WordLabel {
   bool isPublic() const { return Shows.What == Exposure::Public; }
   bool isWire() const { return Shows.isWire(); }
   bool hasFixedShare() const {
-    return Shows.What == Exposure::Share && !Passing;
+    return (Shows.What == Exposure::Share && !Passing) ||
+           (Shows.What == Exposure::Ranked && !isWire());
   }
 };
 
@@ -223,6 +231,8 @@ struct MFunction {
   std::vector<CallSite> Calls;
   std::vector<std::string> Symbols;
   Frame Stack;
+  /// With linear masks, what decides whether two values may meet.
+  std::shared_ptr<linear::Words> Ranks;
 
   VReg addValue(const WordLabel &Label = {});
   /// The value that How makes; one for each different instruction.

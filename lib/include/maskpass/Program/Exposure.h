@@ -39,6 +39,9 @@ struct Exposure {
     Random,
     /// A Part of share Index among Toffoli gates, whose mask has the age When.
     Aged,
+    /// A Part of share Index under a linear mask. Ranks decide what it may
+    /// meet. A Half or Cross belongs to the Serial-th gate of its function.
+    Ranked,
   };
   /// In the gate c ^= a & b, a Half is c_i ^ a_i b_j, and a Cross is a_i b_j.
   enum GatePart : uint8_t { Whole, Half, Cross };
@@ -61,8 +64,15 @@ struct Exposure {
     return {Aged, uint16_t(Index), GadgetKind::Toffoli, Part, 0, When};
   }
 
-  /// Whether a share index is too little to say what it may meet.
-  bool isWire() const { return What == Wire || What == Random || What == Aged; }
+  static Exposure ranked(GatePart Part, unsigned Index, uint32_t Serial = 0) {
+    return {Ranked, uint16_t(Index), GadgetKind::Toffoli, Part, Serial};
+  }
+
+  /// Whether it lies within a gadget, so that it has no share index to go by.
+  bool isWire() const {
+    return What == Wire || What == Random || What == Aged ||
+           (What == Ranked && Part != Whole);
+  }
 
   /// Equal for the wires of one gadget, and for aged words of one span.
   using Owner = std::tuple<GadgetKind, uint32_t, uint32_t, uint32_t>;

@@ -60,6 +60,10 @@ enum class Op : uint8_t {
   /// for a sharing Z of zero. It draws no random word.
   Toffoli,
   Recycle, ///< A sharing of zero, from the masks of the dead secret A.
+  // Only there too, on two shares with linear masks.
+  Gate,   ///< (A, B, C) to C ^ A&B, with share 1 of C.
+  MaskOf, ///< The sharing of zero that has share 1 of A twice.
+  Draw,   ///< The sharing of zero that has a fresh random word twice.
 
   /// (Address) for a public word, (Address, Stride) for a secret one. Reads
   /// Access::Bytes at Address + Imm and zero-extends. Addresses are public.
@@ -124,10 +128,15 @@ constexpr bool isWordOperation(Op Code) {
 constexpr bool isAddressOperation(Op Code) {
   return isOneOf<Op::JoinAddress, Op::LowWord, Op::HighWord>(Code);
 }
+/// Whether only a scheme with linear masks has it.
+constexpr bool needsLinearMasks(Op Code) {
+  return isOneOf<Op::Gate, Op::MaskOf, Op::Draw>(Code);
+}
 /// Whether it has a meaning only for secrets, and so not at the shared level.
 constexpr bool isSecretOperation(Op Code) {
   return isOneOf<Op::Lookup, Op::Field, Op::Share, Op::Refresh, Op::Declassify,
-                 Op::Toffoli, Op::Recycle>(Code);
+                 Op::Toffoli, Op::Recycle>(Code) ||
+         needsLinearMasks(Code);
 }
 
 /// The result of a word operation. Division by zero gives 0.

@@ -31,6 +31,8 @@ enum class CompositionRule : uint8_t {
   PlacedRefreshes,
   /// Every product is PINI, so that any circuit is secure.
   Pini,
+  /// Share 1 is linear in the masks, and the ranks of those suffice.
+  Ranks,
 };
 
 /// The products for secrets of one sharing domain.
@@ -69,6 +71,7 @@ struct MaskingScheme {
   std::string macro() const;
   bool isSliced() const { return Layout == ShareLayout::Sliced; }
   bool reusesMasks() const { return Boolean.OnPad.has_value(); }
+  bool hasLinearMasks() const { return Rule == CompositionRule::Ranks; }
   bool isProvedAt(unsigned Order) const { return Order <= MaxProvedOrder; }
 };
 
