@@ -1,4 +1,4 @@
-//===- Trace.cpp - The data-flow graph of one run -------------------------===//
+//===- Trace.cpp - The data-flow graph of one segment ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Trace.h"
@@ -31,16 +31,19 @@ MoveId MoveTable::measure(function_ref<uint32_t(uint32_t)> Affine) {
   return Entry->second;
 }
 
-Trace::Trace(const Request &Asked) : Asked(Asked) {
+Trace::Trace(const Request &Asked, TraceTables &Tables)
+    : Asked(Asked), Moves(Tables.Moves), Code(Tables.Code),
+      Buffers(Tables.Buffers) {
   add(NodeOp::Zero, {}, {}, 0, 0, 0);
-  for (const Parameter &P : Asked.Entry.Interface.Parameters)
-    Buffers.push_back({unsigned(Buffers.size()), P.Name});
+  if (Buffers.empty())
+    for (const Parameter &P : Asked.Entry.Interface.Parameters)
+      Buffers.push_back({unsigned(Buffers.size()), P.Name});
 }
 
 TracedWord Trace::add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,
-                      uint32_t Twin, uint32_t Support) {
-  Nodes.push_back(
-      {A, B, Value, Twin, Support, Site, Op, Passing && Op > NodeOp::Random});
+                      uint32_t Twin, uint32_t Support, uint32_t Unsettled) {
+  Nodes.push_back({A, B, Value, Twin, Support, Unsettled, Site, Op,
+                   Passing && Op > NodeOp::Random});
   return TracedWord::of(Nodes.size() - 1);
 }
 
@@ -55,26 +58,47 @@ TracedWord Trace::random() {
   return add(NodeOp::Random, {}, {}, Lo_32(Both), Hi_32(Both), ~0u);
 }
 
+TracedWord Trace::unknown(uint32_t Number, uint32_t Unsettled, uint32_t Value) {
+  Value ^= scramble(Number | uint64_t(3) << 48) & Unsettled;
+  return add(NodeOp::Unknown, TracedWord::constant(Number), {}, Value, Value, 0,
+             Unsettled);
+}
+
+TracedWord Trace::carried(CarriedWord What, uint32_t Support, uint32_t Value) {
+  const uint64_t Both = scramble(Carried.size() | uint64_t(4) << 48);
+  Carried.push_back(What);
+  return add(NodeOp::Carried, TracedWord::constant(Carried.size() - 1), {},
+             Value ^ (Lo_32(Both) & Support), Value ^ (Hi_32(Both) & Support),
+             Support);
+}
+
+TracedWord Trace::shift(TracedWord A, TracedWord By, uint32_t Support) {
+  const uint64_t Both = scramble(size());
+  return add(NodeOp::Shift, A, By, Lo_32(Both) & Support, Hi_32(Both) & Support,
+             Support);
+}
+
 TracedWord Trace::bitXor(TracedWord A, TracedWord B) {
   const uint32_t Flip = A.Flip ^ B.Flip;
   A.Flip = B.Flip = 0;
-  if ((isPublic(A) && isPublic(B)) || A == B)
+  if ((isKnown(A) && isKnown(B)) || A == B)
     return TracedWord::constant(value(A) ^ value(B) ^ Flip);
   return add(NodeOp::Xor, A, B, value(A) ^ value(B), twin(A) ^ twin(B),
-             support(A) | support(B))
+             support(A) | support(B), unsettled(A) | unsettled(B))
       .flipped(Flip);
 }
 
 TracedWord Trace::bitAnd(TracedWord A, TracedWord B) {
-  const uint32_t Varies = support(A) | support(B);
+  const uint32_t Both = ones(A) & ones(B);
   return add(NodeOp::And, A, B, value(A) & value(B), twin(A) & twin(B),
-             Varies & (support(A) | value(A)) & (support(B) | value(B)));
+             Both & (support(A) | support(B)),
+             Both & (unsettled(A) | unsettled(B)));
 }
 
 TracedWord Trace::combine(TracedWord A, TracedWord B) {
-  if (isPublic(A))
+  if (isKnown(A))
     return B.flipped(value(A));
-  return isPublic(B) ? A.flipped(value(B)) : bitXor(A, B);
+  return isKnown(B) ? A.flipped(value(B)) : bitXor(A, B);
 }
 
 TracedWord Trace::move(TracedWord A, MoveId Id) {
@@ -82,11 +106,12 @@ TracedWord Trace::move(TracedWord A, MoveId Id) {
   if (Move.Parts.size() == 1 && Move.Parts[0].second == ~0u)
     return A.rotated(Move.Parts[0].first);
   const uint32_t Support = Move.apply(support(A));
-  if (Support == 0)
+  const uint32_t Unsettled = Move.apply(unsettled(A));
+  if ((Support | Unsettled) == 0)
     return TracedWord::constant(Move.apply(value(A)));
   const uint32_t Flip = Move.apply(std::exchange(A.Flip, 0));
   return add(NodeOp::Move, A, TracedWord::constant(Id), Move.apply(value(A)),
-             Move.apply(twin(A)), Support)
+             Move.apply(twin(A)), Support, Unsettled)
       .flipped(Flip);
 }
 
@@ -125,6 +150,8 @@ bool Trace::isFreshlyMasked(TracedWord W) const {
 }
 
 std::string Trace::nameOf(SecretWord Where) const {
+  if (Where.Varying != 0)
+    return Buffers[Where.Buffer].Name + "[...]";
   return Buffers[Where.Buffer].Name + "[" + itostr(Where.Offset) + ".." +
          itostr(int64_t(Where.Offset) + 3) + "]";
 }
@@ -134,6 +161,13 @@ Witness Trace::witness(NodeId Id, StringRef Role) const {
   if (N.Op == NodeOp::Input)
     return {"share " + utostr(N.B.Flip) + " of " + nameOf(Inputs[N.A.Flip]),
             std::nullopt};
+  if (N.Op == NodeOp::Carried && Role.empty()) {
+    const Meaning Means = Carried[N.A.Flip].Means;
+    return {Means.Is == Meaning::Share
+                ? "share " + utostr(Means.Index) + " of a secret"
+                : "a word that is neither public nor a share",
+            placeOf(N.Site)};
+  }
   if (Role.empty())
     Role = N.Op == NodeOp::Random ? "a random word" : "a word";
   return {Role.str(), placeOf(N.Site)};

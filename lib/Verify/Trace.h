@@ -1,9 +1,10 @@
-//===- Trace.h - The data-flow graph of one run ---------------------------===//
+//===- Trace.h - The data-flow graph of one segment -----------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_VERIFY_TRACE_H
 #define MASKPASS_LIB_VERIFY_TRACE_H
 
 #include "BitMove.h"
+#include "Meaning.h"
 
 #include "maskpass/Support/Random.h"
 #include "maskpass/Verify/Verify.h"
@@ -44,14 +45,22 @@ struct TracedWord {
 
 enum class NodeOp : uint8_t {
   Zero,
-  /// Share number B.Flip of Trace::Inputs[A.Flip].
+  /// A public word that is not known. Equal numbers A.Flip mean equal words,
+  /// also in other segments of the path.
+  Unknown,
+  /// Share number B.Flip of Trace::Inputs[A.Flip], as the caller left it.
   Input,
+  /// Trace::Carried[A.Flip].
+  Carried,
   Random,
   /// Its operands have no Flip.
   Xor,
   And,
   /// Trace::Moves[B.Flip] of A, which has no Flip.
   Move,
+  /// A shifted or rotated by an amount that is not known. B is an Unknown that
+  /// stands for both the kind of shift and the amount.
+  Shift,
   /// What Trace::operationOf() computes from A and B alone.
   Arithmetic,
   /// Some function of A and B.
@@ -64,12 +73,15 @@ struct Node {
   uint32_t Value = 0, Twin = 0;
   /// The bits that may depend on a share or a random word.
   uint32_t Support = 0;
+  /// Those that may depend on a public word that is not known. Value has one
+  /// choice for them. Bits that are in neither mask are constant.
+  uint32_t Unsettled = 0;
   SiteId Site : 24;
   NodeOp Op : 4;
   /// Only a bus or a memory word holds it, and nothing is computed from it.
   bool Passing : 1;
 
-  bool isOpaque() const { return Op >= NodeOp::Arithmetic; }
+  bool isOpaque() const { return Op >= NodeOp::Shift; }
 };
 
 /// Two words that follow each other in a leakage source. Neither is public,
@@ -95,6 +107,19 @@ struct SecretWord {
   /// Index into Trace::Buffers.
   unsigned Buffer = 0;
   int32_t Offset = 0;
+  /// If not 0, it stands for a public number that is added to Offset. The word
+  /// is then the four bytes from there on, aligned or not, and may overlap any
+  /// other of its buffer.
+  uint32_t Varying = 0;
+};
+
+/// A word that was not computed in this segment, or was loaded from an unknown
+/// offset. Two of them may be related in any way that their meanings allow.
+struct CarriedWord {
+  Meaning Means;
+  /// It was loaded from an unknown offset, so it may be any share with its
+  /// index that this segment has computed so far.
+  bool MayBeRecent = false;
 };
 
 /// The shares of a word that the function wrote, as it returns.
@@ -106,12 +131,20 @@ struct Output {
   SiteId Site = 0;
 };
 
+/// What all the traces of one function have in common.
+struct TraceTables {
+  MoveTable Moves;
+  std::deque<binary::Instruction> Code;
+  /// One for each parameter, in order, and then the targets that were met.
+  std::vector<Buffer> Buffers;
+};
+
 class Trace {
 public:
   static constexpr NodeId MaxNodes = (1u << 27) - 256;
   static constexpr SiteId MaxSites = 1u << 24;
 
-  explicit Trace(const Request &Asked);
+  Trace(const Request &Asked, TraceTables &Tables);
 
   const Node &operator[](NodeId Id) const { return Nodes[Id]; }
   NodeId size() const { return Nodes.size(); }
@@ -123,9 +156,18 @@ public:
     return llvm::rotr(Nodes[W.node()].Support, W.rotation());
   }
   bool isPublic(TracedWord W) const { return Nodes[W.node()].Support == 0; }
+  uint32_t unsettled(TracedWord W) const {
+    return llvm::rotr(Nodes[W.node()].Unsettled, W.rotation());
+  }
+  /// Only then is value() more than a sample.
+  bool isKnown(TracedWord W) const { return (support(W) | unsettled(W)) == 0; }
+  /// The bits that may be set.
+  uint32_t ones(TracedWord W) const {
+    return support(W) | unsettled(W) | value(W);
+  }
   /// Whether the bits of A and B are never set in the same place.
   bool disjoint(TracedWord A, TracedWord B) const {
-    return ((support(A) | value(A)) & (support(B) | value(B))) == 0;
+    return (ones(A) & ones(B)) == 0;
   }
 
   /// Whether it is the XOR of something with a random word, or with two.
@@ -140,11 +182,16 @@ public:
   TracedWord input(uint32_t Input, unsigned Share, uint32_t Value,
                    uint32_t Twin);
   TracedWord random();
+  /// In both, the bits outside the mask are those of Value.
+  TracedWord unknown(uint32_t Number, uint32_t Unsettled, uint32_t Value);
+  TracedWord carried(CarriedWord What, uint32_t Support, uint32_t Value);
+  /// By is an Unknown. Support has the bits that any amount can reach.
+  TracedWord shift(TracedWord A, TracedWord By, uint32_t Support);
   /// A share may happen to be constant, as in (c, 0, ..., 0). These two make a
   /// node even then, so that the gadget that it enters keeps its shape.
   TracedWord bitXor(TracedWord A, TracedWord B);
   TracedWord bitAnd(TracedWord A, TracedWord B);
-  /// XOR, without a node for a public operand.
+  /// XOR, without a node for a known operand.
   TracedWord combine(TracedWord A, TracedWord B);
   TracedWord move(TracedWord A, MoveId Id);
   TracedWord mask(TracedWord A, uint32_t Keep) {
@@ -172,14 +219,17 @@ public:
                   llvm::ArrayRef<NodeId> About = {}) const;
 
   const Request &Asked;
-  MoveTable Moves;
-  std::deque<binary::Instruction> Code;
-  /// One for each parameter, in order, and then the targets that the run met.
-  std::vector<Buffer> Buffers;
+  MoveTable &Moves;
+  std::deque<binary::Instruction> &Code;
+  std::vector<Buffer> &Buffers;
+  /// From the prover's last close() or join() on this path; at first 0.
+  uint32_t Context = 0;
   std::vector<SecretWord> Inputs;
+  std::vector<CarriedWord> Carried;
   std::vector<Output> Outputs;
   std::deque<Transition> Transitions;
-  /// Each word that was stored in a secret, with the share that it went into.
+  /// Words that must mean a Share with that index, since they lie where a load
+  /// will take them for one: in a secret, or in an array at an unknown offset.
   std::vector<std::pair<NodeId, unsigned>> StoredShares;
   /// Sums that the run took for declassified values, and went on with as such.
   std::vector<NodeId> Revealed;
@@ -187,7 +237,7 @@ public:
 
 private:
   TracedWord add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,
-                 uint32_t Twin, uint32_t Support);
+                 uint32_t Twin, uint32_t Support, uint32_t Unsettled = 0);
 
   std::vector<Node> Nodes;
   llvm::DenseMap<NodeId, const binary::Operation *> Operations;

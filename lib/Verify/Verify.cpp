@@ -246,7 +246,8 @@ private:
     Chosen.MaxInstructions = IsFirst ? Asked.MaxInstructions
                                      : std::min(Asked.MaxInstructions,
                                                 FurtherInstructions - Further);
-    Trace Graph(Asked);
+    TraceTables Tables;
+    Trace Graph(Asked, Tables);
     Execution Run = Executor(Graph, File, Lifter, Chosen).run(Entry);
     Further += IsFirst ? 0 : Run.Instructions;
     SecretPointers.insert(Run.Pointers.Secret.begin(),

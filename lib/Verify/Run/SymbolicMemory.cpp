@@ -158,7 +158,7 @@ uint32_t SymbolicMemory::publicBits(SecretWord Where) const {
 
 /// What one share of a public byte holds at the call.
 uint8_t SymbolicMemory::fieldByte(ShareAddress At) {
-  const auto [Buffer, Offset] = At.Where;
+  const auto [Buffer, Offset, Varying] = At.Where;
   const std::optional<PointerPlace> Pointer = pointerOver(Buffer, Offset);
   const std::optional<uint8_t> Fixed =
       fixedByte(Graph.Buffers[Buffer].Parameter, Offset);
