@@ -10,6 +10,7 @@ if(CMAKE_SYSTEM_PROCESSOR STREQUAL riscv32)
   set(qemu qemu-system-riscv32 -machine virt -bios none)
   set(FLASH 0x80000000)
   set(RAM 0x80400000)
+  set(model MODEL VALUE) # The only one on this target.
 elseif(CMAKE_C_FLAGS MATCHES "cortex-m33")
   set(qemu qemu-system-arm -machine mps2-an505)
   set(FLASH 0x10000000)
@@ -26,7 +27,7 @@ configure_file(board.ld.in board.ld @ONLY)
 
 add_firmware(qemu "${CMAKE_CURRENT_BINARY_DIR}/board.ld"
   main.c ../common/host.c ../common/message.c)
-maskpass_protect(qemu ORDER ${ORDER}
+maskpass_protect(qemu ORDER ${ORDER} ${model}
   SOURCES "${MaskPass_CIPHERS_DIR}/ascon-aead128/full.c")
 
 add_custom_target(run VERBATIM

@@ -9,6 +9,7 @@
 #include "llvm/IR/DiagnosticPrinter.h"
 #include "llvm/IR/Module.h"
 #include "llvm/Support/WithColor.h"
+#include "llvm/TargetParser/Triple.h"
 
 using namespace llvm;
 
@@ -16,6 +17,10 @@ namespace maskpass {
 namespace {
 
 constexpr const char *PassName = "mask";
+
+/// They have two pipelines, each with ports of its own, so an instruction need
+/// not follow the one before it.
+constexpr std::string_view DualIssueCores[] = {"cortex-m7", "cortex-m85"};
 
 /// Clang places only errors and warnings, and only in functions, so anything
 /// else prints its own place.
@@ -139,6 +144,34 @@ void remarkMissed(const MaskedEntry &E, StringRef Name, LocId Loc,
     Context.diagnose(Missed);
 }
 
+/// Code for a desktop or a server is built to be tested, and meets no probe.
+bool isHost(const Triple &Machine) {
+  return Machine.isX86() || (Machine.isAArch64() && !Machine.isOSUnknown());
+}
+
+/// What the default model leaves open on this target; empty if nothing.
+std::string gapInDefaultModel(const MaskedEntry &E) {
+  const Program &P = E.Code;
+  const llvm::Function &Source = *E.Source->Source;
+  if (P.Options.ModelChosen || !P.Options.Order ||
+      isHost(Triple(Source.getParent()->getTargetTriple())))
+    return "";
+  const std::string Entry = "'" + E.Source->Name + "' is masked ";
+  if (P.Options.Leakage == Model::Value)
+    return Entry + "in the value model only, as " +
+           (P.Machine.Thumb2 ? "its scheme or table method" : "this target") +
+           " has no other: two shares may follow each other in a register or "
+           "on a bus, which leaks on a chip; define "
+           "MASK_MODEL=MASK_MODEL_VALUE to accept that";
+  const StringRef Cpu = Source.getFnAttribute("target-cpu").getValueAsString();
+  if (!is_contained(DualIssueCores, std::string_view(Cpu)))
+    return "";
+  return Entry + "for a core that runs one instruction at a time, but the " +
+         Cpu.str() +
+         " runs two, so shares may meet in spite of the separators; define "
+         "MASK_MODEL=MASK_MODEL_TRANSITION to accept that";
+}
+
 } // namespace
 
 void report(Module &M, const MarkProblem &Problem) {
@@ -178,6 +211,8 @@ void reportSuccess(const MaskedEntry &E) {
   if (!E.Code.Options.Order)
     emit(E, {0, "MASK_ORDER 0 masks nothing; it is for baselines only"},
          DS_Warning);
+  if (const std::string Gap = gapInDefaultModel(E); !Gap.empty())
+    emit(E, {0, Gap}, DS_Warning);
   for (const Note &Warning : E.Warnings)
     emit(E, Warning, DS_Warning);
   remarkSummary(E);

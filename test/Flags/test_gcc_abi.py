@@ -78,7 +78,7 @@ def test_a_float_arrives_in_the_fpu(project, fpu):
     ],
 )
 def test_the_core_and_its_fpu_are_those_of_gcc(project, flags):
-    assert project.mask(flags) == ""
+    assert project.mask(f"{flags} -DMASK_MODEL=MASK_MODEL_VALUE") == ""
     project.run(*project.gcc(flags), "-c", "-xc", "/dev/null", "-o", "gcc.o")
     assert project.attributes("masked.o") == project.attributes("gcc.o")
 

@@ -4,7 +4,7 @@
 // RUN: %firmware %{hard} %t.o -o %t.elf && mask-sim %t.elf
 // RUN: %mask_host -O0 -Werror %s -o %t && %t
 // RUN: %mask_host --target=aarch64-linux-gnu -ffreestanding -Werror -Rpass=mask -c %s -o %t.o 2>&1 | FileCheck %s
-// RUN: %mask_host --target=riscv64-unknown-elf -ffreestanding -Werror -Rpass=mask -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %mask_host --target=riscv64-unknown-elf -DMASK_MODEL=MASK_MODEL_VALUE -ffreestanding -Werror -Rpass=mask -c %s -o %t.o 2>&1 | FileCheck %s
 #include "Inputs/check.h"
 
 struct pair {
