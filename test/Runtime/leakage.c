@@ -1,6 +1,6 @@
 // Remasking, copying and wiping leak nothing at first order under transitions,
 // whichever compiler builds them. One control copies in plain C.
-// DEFINE: %{test} = %s -o %t.elf && mask-sim --leak 1500 --model transition --alu-result %t.elf
+// DEFINE: %{test} = %s -o %t.elf && mask-sim --leak 1500 --model transition %t.elf
 // RUN: %firmware -O0 %{test}
 // RUN: %firmware -O2 %rng_fast %{test}
 // RUN: %firmware -Oz -DMASK_ORDER=2 %{test}

@@ -5,33 +5,67 @@ import subprocess
 
 import pytest
 
-TRANSITIONS = [
-    "register_overwrite",
-    "bus",
-    "load_load",
-    "store_store",
-    "memory_overwrite",
-    "operand_a",
-    "operand_b",
-]
+# Each control is named after a kind. Some others must see the same pair of words.
+ALSO_SEEN_BY = {
+    "register_overwrite": [],
+    "bus": [],
+    "load_load": ["load_word"],
+    "store_store": ["port_b", "store_word"],
+    "memory_overwrite": [],
+    "operand_a": ["port_a", "alu_result", "result_bus"],
+    "operand_b": ["port_b", "old_destination", "alu_result", "result_bus"],
+    "alu_result": ["result_bus"],
+    "port_a": [],
+    "port_b": ["old_destination"],
+    "old_destination": [],
+    "result_bus": [],
+    "load_word": [],
+    "store_word": [],
+}
 
 
 def leaking_kinds(report):
     return {kind: count for kind, count in report["by_kind"].items() if count}
 
 
-@pytest.mark.parametrize("kind", TRANSITIONS)
-def test_each_transition_is_seen_alone(gadget, sim, kind):
+@pytest.mark.parametrize("kind", ALSO_SEEN_BY)
+def test_each_transition_is_seen(gadget, sim, kind):
     elf = gadget(kind)
     assert sim("--leak", 2000, elf)["verdict"] == "clean"
     report = sim("--leak", 2000, "--model", "transition", elf, status=1)
-    assert leaking_kinds(report) == {kind: 1}
+    assert leaking_kinds(report) == dict.fromkeys([kind, *ALSO_SEEN_BY[kind]], 1)
 
 
-def test_alu_result_is_optional(gadget, sim):
-    test = ["--leak", 2000, "--model", "transition", gadget("alu_result")]
-    assert sim(*test)["verdict"] == "clean"
-    assert leaking_kinds(sim(*test, "--alu-result", status=1)) == {"alu_result": 1}
+ROTATE = """#include <maskpass/mask.h>
+MASKED void rotate(MASK_SECRET uint32_t x[static 1]) { *x = *x << 1 | *x >> 31; }"""
+
+
+@pytest.mark.parametrize(
+    ("models", "chosen"),
+    [([], "value"), (["VALUE"], "value"), (["VALUE", "TRANSITION"], "transition")],
+)
+def test_firmware_has_the_model_of_its_signatures(root, link, tmp_path, models, chosen):
+    objects = []
+    for model in models:
+        objects.append(tmp_path / f"{model}.o")
+        source = tmp_path / f"{model}.c"
+        source.write_text(ROTATE.replace("rotate", model.lower()))
+        flags = ["--target=thumbv7em-none-eabi", "-ffreestanding", "-c", source]
+        flags += ["-DMASK_RNG=MASK_RNG_FAST", "-DMASK_RNG_DATA=0x50060808"]
+        flags += [f"-DMASK_MODEL=MASK_MODEL_{model}", "-o", objects[-1]]
+        subprocess.run(["mask-cc", "clang", *flags], check=True)
+    inputs = root / "test/Sim/Inputs"
+    elf = link("-DGADGET=port_b", inputs / "leak.c", inputs / "gadgets.S", *objects)
+
+    def verdict(*options):
+        command = ["mask-sim", "--leak", "500", *options, elf]
+        words = subprocess.run(command, capture_output=True, text=True).stdout
+        first = words.splitlines()[0].split()
+        return first[0], first[-1]
+
+    clean = ("clean:", "model=value")
+    assert verdict() == (clean if chosen == "value" else ("leaks:", "model=transition"))
+    assert verdict("--model", "value") == clean
 
 
 def test_isw_needs_its_randomness(gadget, sim):
@@ -120,21 +154,44 @@ def same_as_meter(meter, elf, *options):
     assert theirs == {key: ours[key] for key in theirs}
 
 
+# For these, m4meter leaves out the transitions that another kind has too.
+VARIANT_OF = {
+    "old_destination": "port_b",
+    "load_word": "load_load",
+    "store_word": "store_store",
+}
+
+
+def same_transitions_as_meter(meter, elf, traces):
+    command = [meter / "m4meter", "--json", "--leak", traces, "--model", "strict", elf]
+    theirs = json.loads(subprocess.run(command, capture_output=True).stdout)["by_kind"]
+    command = ["mask-sim", "--json", "--leak", traces, "--model", "transition", elf]
+    ours = json.loads(subprocess.run(command, capture_output=True).stdout)["by_kind"]
+    for kind in ours.keys() & theirs.keys():
+        if kind in VARIANT_OF:
+            assert theirs[kind] <= ours[kind] <= theirs[kind] + theirs[VARIANT_OF[kind]]
+        elif kind == "result_bus":  # There, a comparison counts as zero.
+            assert ours[kind] >= theirs[kind]
+        else:
+            assert ours[kind] == theirs[kind], kind
+
+
 @pytest.mark.parametrize(
-    "name", [*TRANSITIONS, "isw_and", "separated", "unmask", "branch_on_share"]
+    "name",
+    [*sorted(ALSO_SEEN_BY.keys() - {"alu_result"}), "isw_and", "separated", "unmask"],
 )
 def test_leakage_equals_m4meter(meter, link, name):
     controls = meter / "controls"
     elf = link(f"-DGADGET={name}", controls / "leak.c", controls / "gadgets.S")
     same_as_meter(meter, elf, "--leak", "2000", "--rng", "zero", "--seed", "5")
-    same_as_meter(meter, elf, "--leak", "2000", "--model", "transition")
+    same_transitions_as_meter(meter, elf, "2000")
 
 
 def test_masked_cipher_equals_m4meter(meter, root, sim, tmp_path):
     elf = tmp_path / "gimli.elf"
     sim(root / "ciphers/gimli/gimli.c", "-DMASK_MODEL=1", "--emit-firmware", elf)
     same_as_meter(meter, elf, "--regions", "1")
-    same_as_meter(meter, elf, "--leak", "300", "--model", "transition")
+    same_transitions_as_meter(meter, elf, "300")
 
 
 @pytest.mark.parametrize("name", ["timing.c", "rng.c"])

@@ -13,7 +13,7 @@
 // RUN: %mask_m4 -O2 -DMASK_ORDER=31 %rng_fast %{verify}
 
 // Simulated traces agree.
-// DEFINE: %{leak} = mask-sim --leak 1500 --model transition --alu-result %t.o
+// DEFINE: %{leak} = mask-sim --leak 1500 --model transition %t.o
 // RUN: %mask_m4 -O2 -c %s -o %t.o && %{leak}
 // RUN: %mask_m4 -Os %rng_fast -c %s -o %t.o && %{leak}
 

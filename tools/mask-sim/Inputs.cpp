@@ -192,6 +192,18 @@ private:
 
 } // namespace
 
+/// A record that cannot be read may be of the stricter model.
+Model modelOfSignatures(const Image &File) {
+  const std::optional<std::vector<Manifest>> Entries =
+      expectedToOptional(readManifests(File.contentsOf(ManifestSection)));
+  const auto IsStrict = [](const Manifest &Entry) {
+    return !Entry.Unsupported.empty() ||
+           Entry.Options.Leakage == Model::Transition;
+  };
+  return !Entries || any_of(*Entries, IsStrict) ? Model::Transition
+                                                : Model::Value;
+}
+
 Expected<Subject> loadSubject(const Options &O, StringRef Prefix) {
   const std::string &Path = O.Inputs.front();
   if (O.Inputs.size() > 1 || isSource(Path))

@@ -18,6 +18,10 @@ struct Subject {
 /// linked with a harness, using the installation at Prefix.
 llvm::Expected<Subject> loadSubject(const Options &O, llvm::StringRef Prefix);
 
+/// The strictest that any entry in File was compiled for; without entries, the
+/// value model.
+Model modelOfSignatures(const binary::Image &File);
+
 // The steps that a comparison takes too.
 
 llvm::Expected<binary::Image> openImage(const std::string &Path);

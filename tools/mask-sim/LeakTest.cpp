@@ -3,6 +3,7 @@
 
 #include "Commands.h"
 #include "Figures.h"
+#include "Inputs.h"
 #include "Reduction.h"
 
 #include "maskpass/Schemes/Scheme.h"
@@ -52,11 +53,11 @@ class LeakTest {
 public:
   LeakTest(const Firmware &Code, const Options &O, const Settings *Masking)
       : Code(Code), O(O), Masking(Masking),
+        Leakage(O.Leakage.value_or(Masking ? Masking->Leakage
+                                           : modelOfSignatures(Code.image()))),
         Setup{&Code,
               O.Machine,
-              {BoardCore,
-               O.Leakage.value_or(Masking ? Masking->Leakage : Model::Value) ==
-                   Model::Transition},
+              {BoardCore, Leakage == Model::Transition},
               {},
               O.OnlyUnicorn.value_or(false)} {}
 
@@ -167,7 +168,8 @@ private:
 
   void printText() const {
     outs() << verdict() << ": " << toLine(totals(Found))
-           << "\nby kind: " << toLine(byKind()) << "\n";
+           << " model=" << nameOf(Leakage) << "\nby kind: " << toLine(byKind())
+           << "\n";
     for (const auto &[Sample, T] : Found.Sites) {
       const Origin &At = First.Origins[Sample];
       outs() << format("  t=%-8.1f ", T) << left_justify(kindOf(At), 18)
@@ -202,8 +204,7 @@ private:
         for (const auto &[Sample, T] : Found.Sites)
           addSite(Json, Sample, T);
       });
-      Json.attribute("model",
-                     Setup.Model.hasTransitions() ? "transition" : "value");
+      Json.attribute("model", nameOf(Leakage));
       if (Control)
         Json.attributeObject("control",
                              [&] { addAttributes(Json, totals(*Control)); });
@@ -217,9 +218,11 @@ private:
       Json.object([&] {
         Json.attribute("verdict", "not_constant_time");
         describe(Json, I);
+        Json.attribute("model", nameOf(Leakage));
       });
     } else {
-      outs() << "not constant time: traces part at " << describe(I);
+      outs() << "not constant time: traces part at " << describe(I)
+             << "  model=" << nameOf(Leakage);
     }
     outs() << "\n";
     return FlawFound;
@@ -228,6 +231,7 @@ private:
   const Firmware &Code;
   const Options &O;
   const Settings *const Masking;
+  const Model Leakage;
   Experiment Setup;
   Survey First;
   Findings Found;

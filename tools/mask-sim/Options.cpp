@@ -74,7 +74,7 @@ Value Regions("regions", "K", Cost, "Stop after K regions");
 Switch Profile("profile", Cost, "Cycles by function, kind of instruction and line");
 
 Value Leak("leak", "N", Leakage, "Fixed-versus-random t-test on N noise-free traces");
-Value ModelName("model", "value|transition", Leakage, "Default: the entry's own, or value for firmware");
+Value ModelName("model", "value|transition", Leakage, "Default: the strictest in the signatures, else value");
 Switch AluResult("alu-result", Leakage, "Changes nothing: the transition model has the ALU's result");
 Value Sites("sites", "K", Leakage, "List K leaking places (8)");
 Switch Control("control", Leakage, "Require a leak with --rng zero; always with a harness");

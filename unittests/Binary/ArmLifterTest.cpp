@@ -57,6 +57,26 @@ TEST(ArmLifter, AssignsOperandsToPorts) {
   EXPECT_EQ(Of({0xf361, 0x0003}), (Ports{{0}, {1}})); // bfi r0, r1, #0, #4
 }
 
+TEST(ArmLifter, ReadsOnlyRegistersThroughThePorts) {
+  using Reads = std::array<Locations, 3>;
+  const auto Of = [](Halfwords Code) {
+    const Instruction I = lift(Code);
+    return Reads{shown(I, LeakEvent::RegisterOnFirst),
+                 shown(I, LeakEvent::RegisterOnSecond),
+                 shown(I, LeakEvent::ReadDestination)};
+  };
+  EXPECT_EQ(Of({0x4048}), (Reads{{{0}, {1}, {}}}));         // eors r0, r1
+  EXPECT_EQ(Of({0xb000}), (Reads{{{SP}, {}, {}}}));         // add sp, #0
+  EXPECT_EQ(Of({0x45ed}), (Reads{{{SP}, {SP}, {}}}));       // cmp sp, sp
+  EXPECT_EQ(Of({0xf240, 0x0201}), (Reads{{{}, {}, {2}}}));  // movw r2, #1
+  EXPECT_EQ(Of({0x6808}), (Reads{{{1}, {}, {}}}));          // ldr r0, [r1]
+  EXPECT_EQ(Of({0xf8d1, 0x0000}), (Reads{{{1}, {}, {0}}})); // ldr.w r0, [r1]
+  EXPECT_EQ(Of({0x5888}), (Reads{{{1}, {2}, {}}}));         // ldr r0, [r1, r2]
+  EXPECT_EQ(Of({0x7008}), (Reads{{{1}, {0}, {}}}));         // strb r0, [r1]
+  EXPECT_EQ(Of({0x5088}), (Reads{{{1, 0}, {2}, {}}}));      // str r0, [r1, r2]
+  EXPECT_EQ(Of({0xb430}), (Reads{{{SP, 4, 5}, {}, {}}}));   // push {r4, r5}
+}
+
 TEST(ArmLifter, DescribesTransfers) {
   const Instruction Pop = lift({0xbd30});
   EXPECT_EQ(Pop.Text, "pop {r4, r5, pc}");

@@ -38,6 +38,12 @@ static void driveAlu(const MInst &I, Drives &Words) {
   Words[LeakEvent::Compute] = orPublic(I.Dst);
   if (I.Code == MOp::Address || (I.Code == MOp::Constant && needsMovw(I.Imm)))
     Words[LeakEvent::ReadDestination] = Drives::OldContents;
+  // Beyond the table, the MAPS model has these words on the ports. What the
+  // table has there is public, or is also in the ALU's first operand.
+  if (is(I, Opc::Ubfx) || is(I, Opc::Sbfx))
+    Words[LeakEvent::RegisterOnFirst] = Drives::OldContents;
+  if (is(I, Opc::ShiftBy) && I.A != None)
+    Words[LeakEvent::RegisterOnSecond] = I.A;
 }
 
 static void driveLoad(const MInst &I, Drives &Words) {

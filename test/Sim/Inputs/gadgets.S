@@ -27,7 +27,7 @@ function isw_and
   strd r0, r1, [r2]
   pop {r4-r7, pc}
 
-/* Each of the next seven has one transition between the two shares of x, named by its kind. */
+/* Each of these has one transition between the two shares of x, named by its kind. */
 function register_overwrite
   ldr r3, [r0]
   ldr r12, [r1]
@@ -75,6 +75,59 @@ function operand_b
   ldr r12, [r0, #4]
   cmp r2, r3
   cmp r2, r12
+  bx lr
+
+/* Leaves x in r3 and r2, and its address in r0. */
+.macro load_shares
+  ldr r3, [r0]
+  ldr r1, [r1]
+  ldr r2, [r0, #4]
+  movs r1, #0
+.endm
+
+/* A store of several registers reads them on the first port. */
+function port_a
+  load_shares
+  push {r1, r3}
+  and r0, r2, r1
+  add sp, #8
+  bx lr
+
+/* An immediate does not reach the second port. */
+function port_b
+  load_shares
+  and r0, r1, r3
+  add sp, #0
+  and r0, r1, r2
+  bx lr
+
+function old_destination
+  load_shares
+  and r0, r1, r3
+  movw r2, #0x1234
+  bx lr
+
+function result_bus
+  load_shares
+  eor r12, r3, #1
+  str r2, [sp, #-4]
+  bx lr
+
+/* The bytes that are loaded are the shares of different secrets. */
+function load_word
+  ldrb r3, [r0]
+  ldrb r2, [r0, #5]
+  bx lr
+
+/* So are those that are stored. */
+function store_word
+  load_shares
+  ldr r1, [sp, #-4]
+  bic r2, r2, #0xff
+  cmp r1, r1
+  strb r3, [sp, #-4]
+  cmp r1, r1
+  strb r2, [sp, #-8]
   bx lr
 
 /* Touches both shares of x with something unrelated in between, in every addressing form. */
