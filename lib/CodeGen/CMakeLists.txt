@@ -19,7 +19,7 @@ maskpass_add_library(CodeGen
   Separate.cpp
   Shuffle.cpp
   Spill.cpp
-  DEPENDS MaskPassGadgets MaskPassProgram)
+  DEPENDS MaskPassGadgets MaskPassLinear MaskPassProgram)
 
 add_subdirectory(Portable)
 add_subdirectory(Thumb2)

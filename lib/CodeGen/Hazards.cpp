@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Hazards.h"
 
+#include "maskpass/Linear/Words.h"
+
 using namespace maskpass;
 using namespace maskpass::codegen;
 
@@ -12,7 +14,18 @@ Hazards::Hazards(const MFunction &F, const Settings &Options)
 bool Hazards::judge(VReg Old, VReg New) {
   return !F.Values[Old].isPublic() && !F.Values[New].isPublic() &&
          (Old != New || Old == AnyWord) &&
-         !harmless(F.Values[Old], F.Values[New]);
+         !(F.Ranks ? harmlessByRank(Old, New)
+                   : harmless(F.Values[Old], F.Values[New]));
+}
+
+bool Hazards::harmlessByRank(VReg A, VReg B) const {
+  auto WordOf = [&](VReg V) {
+    return V == anyShare(0)   ? F.Ranks->anyPlainZero()
+           : V == anyShare(1) ? F.Ranks->anyMask()
+                              : F.Values[V].Of;
+  };
+  return WordOf(A) != NoValue && WordOf(B) != NoValue &&
+         F.Ranks->mayMeet(WordOf(A), WordOf(B));
 }
 
 bool Hazards::mayOverwrite(const MInst &I, VReg Source) {
@@ -31,6 +44,9 @@ VReg Hazards::afterEdge(VReg V) const {
   const WordLabel &Label = F.Values[V];
   if (Label.isPublic())
     return AnyPublic;
+  // Two such words may have the same mask.
+  if (Label.Shows.What == Exposure::Ranked && Label.Shows.Index == 0)
+    return AnyWord;
   return Label.hasFixedShare() ? anyShare(Label.Shows.Index) : AnyWord;
 }
 

@@ -45,6 +45,7 @@ private:
 
   bool judge(VReg Old, VReg New);
   bool harmless(const WordLabel &A, const WordLabel &B);
+  bool harmlessByRank(VReg A, VReg B) const;
   bool harmlessInRoutine(const WordLabel &Wire, const WordLabel &Other,
                          Kinship Kin);
   bool ask(const Exposure &A, const Exposure &B, Kinship Kin);

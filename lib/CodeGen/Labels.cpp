@@ -68,6 +68,7 @@ void Labeller::enter(BlockId Id) {
   GadgetNumbers.clear();
   for (ValueId V : F.Blocks[Id].Params) {
     Labels[V].Shows = F[V].Shows;
+    Labels[V].Of = V;
     if (!Labels[V].isPublic() && !Labels[V].hasFixedShare())
       Labels[V] = WordLabel::opaque();
   }
@@ -77,6 +78,7 @@ uint32_t Labeller::label(ValueId V) {
   const Inst &I = F[V];
   WordLabel &Label = Labels[V];
   Label.Shows = I.Shows;
+  Label.Of = V;
   uint32_t Gadget = 0;
   for (ValueId Arg : I.Args) {
     Label.From.merge(Labels[Arg].From);

@@ -2,4 +2,5 @@ maskpass_add_library(Compose
   Compose.cpp FewerRandoms.cpp FlatMemory.cpp Flatten.cpp FlatValue.cpp
   GateWriter.cpp Insertion.cpp OutputPlan.cpp PlanAllOutputs.cpp
   PlanStaleOutputs.cpp Prove.cpp
-  DEPENDS MaskPassProbing MaskPassSchemes MaskPassTarget MaskPassToffoli)
+  DEPENDS MaskPassLinear MaskPassProbing MaskPassSchemes MaskPassTarget
+    MaskPassToffoli)

@@ -14,6 +14,8 @@
 ///
 ///   composed register-probing    -->    composed register-probing checked
 ///
+/// Linear masks need no circuit: they are held against the rules of Linear.h.
+///
 /// A scheme without a proof at its order stays unchecked. Any other failure is
 /// an error. The proof is about values within one call: fresh outputs are left
 /// to `compose` and transitions to the back end, and mask-verify checks both.
@@ -24,6 +26,7 @@
 #include "WeakProducts.h"
 
 #include "maskpass/Compose/Flatten.h"
+#include "maskpass/Linear/Linear.h"
 #include "maskpass/Program/Builder.h"
 #include "maskpass/Schemes/GadgetUses.h"
 #include "maskpass/Schemes/Scheme.h"
@@ -160,6 +163,12 @@ Error checkWithGates(Program P) {
   return checkComposition(P);
 }
 
+Error checkLinearMasks(const Program &P) {
+  if (const std::optional<Note> Flaw = linear::checkRanks(P))
+    return noProof(Flaw->Loc, Flaw->Text);
+  return Error::success();
+}
+
 } // namespace
 
 Error maskpass::prove(Program &P) {
@@ -171,7 +180,9 @@ Error maskpass::prove(Program &P) {
   const MaskingScheme &S = schemeOf(P.Options);
   if (!P.Options.Order || !S.isProvedAt(P.Options.Order))
     return Error::success();
-  if (Error E = S.reusesMasks() ? checkWithGates(P) : checkComposition(P))
+  if (Error E = S.hasLinearMasks() ? checkLinearMasks(P)
+                : S.reusesMasks()  ? checkWithGates(P)
+                                   : checkComposition(P))
     return E;
   P.Composed->Checked = true;
   return Error::success();

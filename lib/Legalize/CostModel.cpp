@@ -22,6 +22,11 @@ CostModel::CostModel(const Program &P) {
                 ? double(Costs.refreshCycles(
                       describe(GadgetKind::Refresh, P.shares()).Randoms))
                 : 0;
+  // A gate is eight instructions, and a remask two. Neither draws a word.
+  if (schemeOf(P.Options).hasLinearMasks()) {
+    Product = 4.5 * Linear;
+    Refresh = Linear;
+  }
 }
 
 double CostModel::of(const Function &F, ValueId V) const {

@@ -6,6 +6,7 @@
 #include "maskpass/Compose/Compose.h"
 #include "maskpass/Fusion/Fusion.h"
 #include "maskpass/Legalize/Legalize.h"
+#include "maskpass/Linear/Linear.h"
 #include "maskpass/Schemes/Scheme.h"
 #include "maskpass/Sharing/Sharing.h"
 #include "maskpass/Toffoli/Toffoli.h"
@@ -13,6 +14,11 @@
 using namespace llvm;
 
 namespace maskpass {
+
+/// Linear masks have no gadgets to choose, and no loops over the shares.
+template <Error (*Run)(Program &)> static Error unlessLinear(Program &P) {
+  return schemeOf(P.Options).hasLinearMasks() ? Error::success() : Run(P);
+}
 
 PassRange allPasses() {
   constexpr Level Source = Level::Source, Legal = Level::Legal,
@@ -34,18 +40,20 @@ PassRange allPasses() {
        "Mask off the bits of a product that are zero, for share slicing"},
       {"check-legal", "legalize", Source, Legal, checkLegal,
        "Refuse what is left that cannot be masked"},
-      {"compose", "", Legal, Legal, compose,
+      {"compose", "", Legal, Legal, unlessLinear<compose>,
        "Choose each product's gadget, and place the refreshes"},
       {"fewer-randoms", "", Legal, Legal, useFewerRandoms,
        "Take products that draw fewer random words"},
       {"toffoli", "", Legal, Legal, useToffoliGates,
        "Let masks that are no longer needed stand in for random words"},
+      {"choose-masks", "", Legal, Legal, linear::chooseMasks,
+       "Turn products into gates on linear masks, and keep their ranks"},
       // Whatever changes a gadget or an operand belongs above this line.
       {"prove", "", Legal, Legal, prove,
        "Check the composition of the final gadgets and operands"},
       {"outline-fields", "", Legal, Legal, outlineFields,
        "Give each field operation a function"},
-      {"fuse", "", Legal, Legal, fuse,
+      {"fuse", "", Legal, Legal, unlessLinear<fuse>,
        "Gather linear operations into few loops over the shares"},
       {"share", "", Legal, Shared, share, "Replace each secret by its shares"},
       {"expand-gadgets", "", Shared, Shared, expandGadgetCalls,

@@ -53,9 +53,10 @@ static Error checkRotatedShares(const MaskingScheme &S, const Program &P) {
   if (P.Options.Order < 1 || P.Options.Order > 3)
     return refuse("MASK_ROTATE_SHARES needs MASK_ORDER 1, 2 or 3, not " +
                   Twine(P.Options.Order));
-  if (S.isSliced() || P.Options.Tables != TableMethod::Bitslice)
+  const bool ByScheme = S.isSliced() || S.hasLinearMasks();
+  if (ByScheme || P.Options.Tables != TableMethod::Bitslice)
     return refuse("MASK_ROTATE_SHARES does not go with " +
-                  (S.isSliced() ? S.macro() : "a polynomial MASK_TABLES"));
+                  (ByScheme ? S.macro() : "a polynomial MASK_TABLES"));
   return Error::success();
 }
 
@@ -74,8 +75,6 @@ Error checkScheme(Program &P) {
   const MaskingScheme &S = schemeOf(Options);
   if (Error E = checkOrder(S, Options.Order))
     return E;
-  if (S.Id == Scheme::Linear)
-    return refuse(S.macro() + " has no gadgets; use MASK_SCHEME_ISW");
   if (Options.FewerRandoms)
     if (Error E = checkOtherGadgets(S, "MASK_FEWER_RANDOMS"))
       return E;

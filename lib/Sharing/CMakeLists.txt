@@ -1,5 +1,5 @@
 maskpass_add_library(Sharing
   Arrays.cpp Expansion.cpp FieldCalls.cpp FieldGadgets.cpp FieldWords.cpp
-  Groups.cpp Kernels.cpp Regions.cpp Sharing.cpp Sliced.cpp SlicedWords.cpp
-  Writer.cpp
-  DEPENDS MaskPassFusion MaskPassTables)
+  Gates.cpp Groups.cpp Kernels.cpp Regions.cpp Sharing.cpp Sliced.cpp
+  SlicedWords.cpp Writer.cpp
+  DEPENDS MaskPassFusion MaskPassLinear MaskPassTables)

@@ -29,6 +29,9 @@ void assignArrays(const Function &F, FunctionPlan &Plan);
 Function expand(Program &P, const Function &F, const FunctionPlan &Plan,
                 uint32_t FirstRegion);
 
+/// The same for a function with linear masks, which needs no plan.
+Function expandGates(Program &P, const Function &F);
+
 } // namespace maskpass
 
 #endif

@@ -64,6 +64,16 @@ static Error shareFunction(Program &P, Function &F, uint32_t FirstRegion) {
   return Error::success();
 }
 
+/// The back end judges transitions by the ranks that `prove` has checked.
+static Error shareLinearly(Program &P) {
+  if (!P.Composed || !P.Composed->Checked)
+    return make_error<MaskError>(
+        0, "linear masks are shared only once they are proved: run 'prove'");
+  for (Function &F : P.Functions)
+    F = expandGates(P, F);
+  return Error::success();
+}
+
 Error share(Program &P) {
   if (Error Refused = checkGadgets(P))
     return Refused;
@@ -73,6 +83,8 @@ Error share(Program &P) {
         P.Interface.Declassifies |= F[V].Code == Op::Declassify;
   if (schemeOf(P.Options).isSliced())
     return slice(P);
+  if (schemeOf(P.Options).hasLinearMasks())
+    return shareLinearly(P);
   const uint32_t FirstRegion = unusedRegion(P);
   for (Function &F : P.Functions)
     if (Error E = shareFunction(P, F, FirstRegion))

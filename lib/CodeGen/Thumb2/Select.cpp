@@ -3,6 +3,9 @@
 #include "Select.h"
 
 #include "maskpass/CodeGen/Lower.h"
+#include "maskpass/Linear/Words.h"
+#include "maskpass/Schemes/GadgetUses.h"
+#include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -20,8 +23,8 @@ Selector::Selector(const Program &P, const InstrInfo &Isa, unsigned Index,
                    llvm::ArrayRef<uint8_t> Rotations)
     : P(P), Isa(Isa), ArgumentRegs(Isa.Core.Abi.Arguments),
       F(P.Functions[Index]), M(F.Name, P.shares()), Rotations(Rotations),
-      Natural(F.Values.size()), Uses(countUses(F)), Forms(F.Values.size()),
-      Labels(F), DefinedIn(F.Values.size()) {
+      Natural(F.Values.size()), Uses(countUses(F)), Escaping(escapingValues(F)),
+      Forms(F.Values.size()), Labels(F), DefinedIn(F.Values.size()) {
   M.IsEntry = Index == 0;
 }
 
@@ -300,6 +303,10 @@ void Selector::selectBlock(BlockId Id) {
     Loc = F[V].Loc;
     Gadget = Labels.label(V);
     Forms[V] = select(V);
+    // The ranks at a join cover the bits of V, not those that a shift drops.
+    if (F[V].Shows.What == Exposure::Ranked && Escaping[V] &&
+        !Forms[V].isRotation())
+      Forms[V] = {inRegister(V)};
   }
   selectExit(Id);
 }
@@ -342,5 +349,8 @@ llvm::Expected<MFunction> thumb2::selectInstructions(const Program &P,
       break;
     Rotations = Once.naturalRotations();
   }
+  if (schemeOf(P.Options).hasLinearMasks() &&
+      P.Options.Leakage == Model::Transition)
+    Best->Ranks = std::make_shared<linear::Words>(P.Functions[Index]);
   return std::move(*Best);
 }

@@ -17,6 +17,7 @@
 
 #include "maskpass/CodeGen/Labels.h"
 
+#include "llvm/ADT/BitVector.h"
 #include "llvm/ADT/DenseMap.h"
 
 namespace maskpass::thumb2 {
@@ -105,6 +106,7 @@ private:
   llvm::ArrayRef<uint8_t> Rotations;
   std::vector<uint8_t> Natural;
   std::vector<unsigned> Uses;
+  llvm::BitVector Escaping;
   std::vector<Form> Forms;
   Labeller Labels;
   std::vector<BlockId> DefinedIn;

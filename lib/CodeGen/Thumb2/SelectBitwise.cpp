@@ -150,6 +150,12 @@ void Selector::alignOperands(ValueId X, ValueId Y, Form &A, Form &B) {
     B = {inRegister(Y)};
 }
 
+/// Whether V is a product in a gate on linear masks. The order of its operands,
+/// and of those of the XOR that reads it, needs no separator.
+static bool isGateProduct(const Inst &V) {
+  return V.Shows.What == Exposure::Ranked && V.Shows.Part == Exposure::Cross;
+}
+
 Form Selector::xorConstant(ValueId V, ValueId X, uint32_t Constant) {
   Form A = formOf(X);
   if (Constant == 0 || Constant == ~0u) {
@@ -183,7 +189,7 @@ Form Selector::selectXor(ValueId V) {
   };
   Form A = Operand(X), B = Operand(Y);
   alignOperands(X, Y, A, B);
-  if (A.Amount && !B.Amount)
+  if (A.Amount && !B.Amount && !(isGateProduct(F[Y]) && A.isRotation()))
     std::swap(A, B);
   Form Result = combine(V, Opc::Eor, A, B);
   Result.Inverted = A.Inverted != B.Inverted;
@@ -244,16 +250,18 @@ Form Selector::selectAndOr(ValueId V) {
 
   Form A = formOf(X), B = formOf(Y);
   alignOperands(X, Y, A, B);
+  const bool KeepsOrder = isGateProduct(F[V]) && combinable(A, B);
   if (A.Inverted == B.Inverted) {
-    if (A.Amount && !B.Amount)
+    if (A.Amount && !B.Amount && !KeepsOrder)
       std::swap(A, B);
     Form Result = combine(V, IsOr != A.Inverted ? Opc::Orr : Opc::And, A, B);
     Result.Inverted = A.Inverted;
     return Result;
   }
-  if (A.Inverted)
+  const bool InvertsFirst = A.Inverted;
+  if (InvertsFirst)
     std::swap(A, B);
-  if (combinable(A, B))
+  if (combinable(A, B) && !(KeepsOrder && InvertsFirst))
     return combine(V, IsOr ? Opc::Orn : Opc::Bic, A, B);
   // Only the second operand can be shifted: a & ~b is ~(b | ~a).
   Form Result = combine(V, IsOr ? Opc::Bic : Opc::Orn, B, A);
