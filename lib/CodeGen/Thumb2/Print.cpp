@@ -139,10 +139,13 @@ void Printer::access(const MInst &I) {
     line("str{0} {1}, [{2}, #{3}]", Size, name(I.RB), name(I.RA),
          int32_t(I.Imm));
   else if (I.B == None)
-    // The two lengths leak differently, so the assembler has no choice.
+    // The two lengths leak differently, so the assembler has no choice. A
+    // negative offset has only the long one, and LLVM refuses ".w" there.
     line("ldr{0}{1} {2}, [{3}, #{4}]", Size,
-         isShortLoad(I.RDst, I.RA, I.Imm, I.Width) ? ".n" : ".w", name(I.RDst),
-         name(I.RA), int32_t(I.Imm));
+         int32_t(I.Imm) < 0                          ? ""
+         : isShortLoad(I.RDst, I.RA, I.Imm, I.Width) ? ".n"
+                                                     : ".w",
+         name(I.RDst), name(I.RA), int32_t(I.Imm));
   else if (isShifted(I))
     line("ldr{0} {1}, [{2}, {3}, lsl #{4}]", Size, name(I.RDst), name(I.RA),
          name(I.RB), I.Amount);
