@@ -4,6 +4,7 @@ maskpass_add_library(CodeGen
   Assign.cpp
   Dependences.cpp
   DrawAhead.cpp
+  Estimate.cpp
   Frame.cpp
   Hazards.cpp
   InstrInfo.cpp

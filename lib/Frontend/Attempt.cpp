@@ -37,6 +37,8 @@ Attempt::Attempt(ModuleFacts &Facts, const Entry &Source, Plan &Strategy,
   Program &P = Out.Code;
   P.Options = Source.Options;
   P.Machine = targetOf(*Source.Source);
+  P.Machine.ForSize = Source.Goal != SizeGoal::Speed;
+  P.Machine.ForMinSize = Source.Goal == SizeGoal::MinSize;
   if (!P.Options.ModelChosen)
     P.Options.Leakage = P.Machine.Thumb2 ? Model::Transition : Model::Value;
   P.Interface.Name = Source.Name;

@@ -17,14 +17,13 @@ using namespace llvm;
 namespace maskpass {
 namespace {
 
-constexpr int LoadCost = 2, StoreCost = 2, KeepCost = 1;
 /// Bounds on the search, which keep huge blocks linear in time.
 constexpr size_t MaxOptional = 160, MaxUsersSeen = 48;
 
 class Boundary {
 public:
   Boundary(const Progress &So, const NodeSet &Region, ArrayRef<NodeId> Batch,
-           const NodeSet &Recent, bool InRegisters);
+           const NodeSet &Recent, const CutRules &Rules);
 
   /// The optional nodes that belong before the boundary.
   std::vector<NodeId> choose();
@@ -38,6 +37,7 @@ private:
   const Graph &G;
   const NodeSet &Recent;
   const bool InRegisters;
+  const MaskingCosts::Crossing Cost;
   /// The first Needed nodes must be computed now; the rest may be.
   NodeSet Candidates;
   const size_t Needed;
@@ -50,9 +50,10 @@ private:
 
 Boundary::Boundary(const Progress &So, const NodeSet &Region,
                    ArrayRef<NodeId> Batch, const NodeSet &Recent,
-                   bool InRegisters)
-    : So(So), G(So.G), Recent(Recent), InRegisters(InRegisters),
-      Candidates(Region), Needed(Region.size()), Batch(Batch) {
+                   const CutRules &Rules)
+    : So(So), G(So.G), Recent(Recent), InRegisters(Rules.InRegisters),
+      Cost(Rules.Cost), Candidates(Region), Needed(Region.size()),
+      Batch(Batch) {
   for (NodeId N : Region) {
     Touched.insert(N);
     Touched.insert(G[N].Operands.begin(), G[N].Operands.end());
@@ -94,13 +95,13 @@ void Boundary::addValue(NodeId N) {
   const MinCut::Vertex UsedLater = Network.addVertex();
   const MinCut::Vertex UsedNow = Network.addVertex();
   Network.addEdge(sideOf(N), UsedLater,
-                  LoadCost + (Stored ? 0 : StoreCost) +
-                      (G[N].Escapes ? 0 : KeepCost));
+                  Cost.Load + (Stored ? 0 : Cost.Store) +
+                      (G[N].Escapes ? 0 : Cost.Keep));
   if (G[N].Escapes)
-    Network.addEdge(sideOf(N), MinCut::Sink, KeepCost);
+    Network.addEdge(sideOf(N), MinCut::Sink, Cost.Keep);
   const bool NeedsLoad = So.isDone(N) && !Touched.count(N);
   if (NeedsLoad)
-    Network.addEdge(UsedNow, MinCut::Sink, LoadCost);
+    Network.addEdge(UsedNow, MinCut::Sink, Cost.Load);
   for (NodeId User : G[N].Users) {
     const MinCut::Vertex Side = sideOf(User);
     if (Side == MinCut::Source)
@@ -137,8 +138,8 @@ std::vector<NodeId> Boundary::choose() {
 } // namespace
 
 void extendRegion(const Progress &So, NodeSet &Region, ArrayRef<NodeId> Batch,
-                  const NodeSet &Recent, bool InRegisters) {
-  for (NodeId N : Boundary(So, Region, Batch, Recent, InRegisters).choose())
+                  const NodeSet &Recent, const CutRules &Rules) {
+  for (NodeId N : Boundary(So, Region, Batch, Recent, Rules).choose())
     Region.insert(N);
 }
 

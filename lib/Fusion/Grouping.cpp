@@ -12,9 +12,7 @@ using namespace llvm;
 namespace maskpass {
 namespace {
 
-struct GroupingOptions {
-  /// Shares stay in registers from one group to the next, if there is room.
-  bool InRegisters = false;
+struct GroupingOptions : CutRules {
   /// A batch takes the independent ones among this many next gadgets.
   unsigned Window = 1;
   /// Off gives each linear operation a region of its own.
@@ -129,7 +127,7 @@ std::vector<Group> Grouper::run() {
     for (NodeId N : Batch)
       for (NodeId Earlier : G[N].Before)
         So.gather(Earlier, Region);
-    extendRegion(So, Region, Batch, Recent, Options.InRegisters);
+    extendRegion(So, Region, Batch, Recent, Options);
     emit(Region);
     Recent.clear();
     for (NodeId N : Batch) {
@@ -159,6 +157,7 @@ std::vector<Group> chooseGroups(const Program &P, const Function &F,
                                 BlockForm Form) {
   GroupingOptions Options;
   Options.InRegisters = Form == BlockForm::Unrolled;
+  Options.Cost = MaskingCosts(P.Options, P.Machine).crossingCycles();
   Options.Fuse = P.Options.Fusion;
   // With many shares a loop costs little beside a gadget, and RAM is scarce.
   Options.Window = Options.InRegisters ? 1 : P.shares() <= 16 ? 12 : 4;

@@ -4,6 +4,8 @@
 #define MASKPASS_LIB_FUSION_PROGRESS_H
 #include "Graph.h"
 
+#include "maskpass/Target/Costs.h"
+
 #include "llvm/ADT/SetVector.h"
 
 namespace maskpass {
@@ -33,11 +35,17 @@ private:
   std::vector<uint32_t> Blockers, UsersLeft;
 };
 
+struct CutRules {
+  /// Shares stay in registers from one group to the next, if there is room.
+  bool InRegisters = false;
+  MaskingCosts::Crossing Cost = {};
+};
+
 /// Adds to Region, which holds what Batch needs, the operations that are
 /// better done now than later. Recent is what the last batch touched.
 void extendRegion(const Progress &So, NodeSet &Region,
                   llvm::ArrayRef<NodeId> Batch, const NodeSet &Recent,
-                  bool InRegisters);
+                  const CutRules &Rules);
 
 /// The linear nodes of Region, in an order that keeps few words live.
 std::vector<NodeId> orderRegion(const Progress &So, const NodeSet &Region);

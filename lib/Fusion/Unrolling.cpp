@@ -7,6 +7,10 @@
 ///   the rounds      12 runs     6 KiB unrolled    fits, and is unrolled
 ///   the key setup    1 run     20 KiB unrolled    is split, and its start is
 ///                                                 unrolled with what is left
+///
+/// At -Os two shares have no budget. A block is unrolled unless rolling it
+/// would save more of the entry's bytes than half of what it adds to its
+/// cycles.
 
 #include "Grouping.h"
 
@@ -62,6 +66,24 @@ void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
   Cost.Unrolled = Model.unrolledBytes(Unrolled);
 }
 
+/// Rolls only the blocks that are large and seldom run.
+void unrollWhatPays(Program &P, ArrayRef<BlockCost> Costs) {
+  // The words that a rolled block shares with its neighbours go through arrays.
+  constexpr double Seams = 500;
+  double Bytes = 0, Work = 0;
+  for (const BlockCost &Cost : Costs) {
+    Bytes += double(Cost.Unrolled);
+    Work += Cost.Runs * double(Cost.Unrolled);
+  }
+  for (const BlockCost &Cost : Costs) {
+    const double Saved = double(Cost.Unrolled) - double(Cost.Rolled) - Seams;
+    const double Added =
+        (MaskingCosts::RolledSlowdown - 1) * Cost.Runs * double(Cost.Unrolled);
+    if (MaskingCosts::ByteWorth * Saved * Work <= Added * Bytes)
+      P.Functions[Cost.Function].Blocks[Cost.Block].Form = BlockForm::Unrolled;
+  }
+}
+
 /// The part of a block's gadgets for which the budget would still last.
 struct Portion {
   unsigned Function;
@@ -88,7 +110,12 @@ std::optional<Portion> chooseUnrolled(Program &P, const AllGroups &Rolled) {
       Bytes += Costs.emplace_back(Cost).Rolled;
     }
   }
-  const uint64_t Budget = MaskingCosts(P.Options, P.Machine).codeBudget(Bytes);
+  const MaskingCosts Model(P.Options, P.Machine);
+  if (Model.weighsUnrolling()) {
+    unrollWhatPays(P, Costs);
+    return std::nullopt;
+  }
+  const uint64_t Budget = Model.codeBudget(Bytes);
   stable_sort(Costs, [](const BlockCost &A, const BlockCost &B) {
     return std::pair(A.Unrolled <= A.Rolled, A.Runs) >
            std::pair(B.Unrolled <= B.Rolled, B.Runs);

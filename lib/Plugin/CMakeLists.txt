@@ -1,5 +1,6 @@
 add_library(MaskPass MODULE
   Body.cpp
+  CodeSize.cpp
   DebugLines.cpp
   Diagnostics.cpp
   DropIn.cpp

@@ -36,12 +36,12 @@ void checkMarks(Marks &Found, const DenseSet<llvm::Function *> &Reached) {
   }
 }
 
-bool translateAll(Module &M, const Marks &Found,
-                  std::vector<MaskedEntry> &Out) {
+bool translateAll(Module &M, Marks &Found, std::vector<MaskedEntry> &Out) {
   Frontend Front(M, Found);
   bool Good = true;
   for (auto [Source, E] : zip_equal(Found.Entries, Out)) {
     E.Source = &Source;
+    settleSize(Front, Source);
     Error Failure = Front.translate(Source, E);
     if (!Failure)
       Failure = runStages(E);

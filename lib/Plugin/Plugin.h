@@ -23,6 +23,10 @@ struct MaskedEntry : Translation {
 /// Overrides are settings, as "key=value;..." (MaskModule.cpp).
 void maskModule(llvm::Module &M, llvm::StringRef Overrides);
 
+/// Sets E's goal and budget to those whose machine code best meets its -Os, -Oz
+/// or MASK_CODE_BUDGET (CodeSize.cpp).
+void settleSize(Frontend &Front, Entry &E);
+
 /// From the source level to the shared level (Pipeline.cpp).
 llvm::Error runStages(MaskedEntry &E);
 

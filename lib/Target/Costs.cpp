@@ -20,8 +20,8 @@ constexpr unsigned CalledWordCycles = 55;
 MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
     : Core(&coreOf(Machine)), Shares(Options.shares()), Rng(Options.Rng),
       RngPeriod(Options.RngPeriod), Budget(Options.CodeBudget),
-      Separates(Options.Leakage == Model::Transition),
-      ForSize(Machine.ForSize) {}
+      Separates(Options.Leakage == Model::Transition), ForSize(Machine.ForSize),
+      Weighs(ForSize && !Machine.ForMinSize && !Budget && Shares == 2) {}
 
 unsigned MaskingCosts::randomWordCycles() const {
   if (Rng == RngKind::Polling)
@@ -52,6 +52,12 @@ uint64_t MaskingCosts::refreshCycles(uint64_t Randoms) const {
 
 uint64_t MaskingCosts::roundTripCycles() const {
   return Shares * (Core->Cycles.Load + 1);
+}
+
+/// A store takes one cycle, but ends a run of loads that would overlap.
+MaskingCosts::Crossing MaskingCosts::crossingCycles() const {
+  const int Load = Core->Cycles.Load, Overlapped = Core->Cycles.OverlappedLoad;
+  return {Load, 1 + Load - Overlapped, 1};
 }
 
 unsigned MaskingCosts::linearBytes() const {

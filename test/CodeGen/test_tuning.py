@@ -50,8 +50,8 @@ def test_a_larger_budget_buys_speed_with_size(mask, run):
     run("mask-verify", objects[1])
 
 
-def test_a_budget_holds_at_os(mask, run):
-    small, unrolled = mask("-Os"), mask("-Os", "-DMASK_CODE_BUDGET=(16 * 1024)")
+def test_a_budget_holds_at_oz(mask, run):
+    small, unrolled = mask("-Oz"), mask("-Oz", "-DMASK_CODE_BUDGET=(16 * 1024)")
     assert cycles(run, unrolled) < cycles(run, small)
     assert code_bytes(run, unrolled) > code_bytes(run, small)
 

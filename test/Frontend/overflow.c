@@ -1,5 +1,5 @@
 // The builtins for unsigned overflow, on operands of every size.
-// RUN: STEP=8 %compare %s %t host:-O0:2 m4:-Os:1
+// RUN: STEP=8 %compare %s %t host:-O0:2 m4:-Oz:1
 #include "Inputs/kernel.h"
 
 KERNEL {

@@ -1,6 +1,6 @@
 // The refresh of what a helper wrote must wait for the entry's own stores to that word.
-// RUN: mask-sim --compare 5 -Os %s
-// RUN: %mask_m4 -Os -c %s -o %t.o && mask-verify %t.o
+// RUN: mask-sim --compare 5 -Oz %s
+// RUN: %mask_m4 -Oz -c %s -o %t.o && mask-verify %t.o
 #include <maskpass/mask.h>
 
 static void layer(uint8_t *to, const uint8_t *a, const uint8_t *b) {

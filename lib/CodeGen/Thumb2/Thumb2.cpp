@@ -6,6 +6,7 @@
 #include "Print.h"
 #include "Select.h"
 
+#include "maskpass/CodeGen/Estimate.h"
 #include "maskpass/CodeGen/Lower.h"
 #include "maskpass/Target/Cores.h"
 
@@ -93,6 +94,7 @@ llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
 
   ThumbCode Code;
   Code.StackBytes = Finished->StackBytes;
+  Code.Cycles = estimateCycles(P, Isa, Finished->Functions);
   Printer Out(P, Conventions, Usable, Code.Assembly);
   std::set<std::string> Referenced;
   for (MFunction &F : Finished->Functions) {

@@ -41,6 +41,9 @@ void addEntry(Marks &Found, Function &F, const Annotation &A,
       any_of(Found.Entries, [&](const Entry &E) { return E.Source == &F; }))
     return;
   Entry E;
+  E.Goal = F.hasMinSize()   ? SizeGoal::MinSize
+           : F.hasOptSize() ? SizeGoal::Size
+                            : SizeGoal::Speed;
   E.Source = &F;
   E.Name = sourceName(F);
   E.Site = A.site();

@@ -38,8 +38,6 @@ Target targetOf(const llvm::Function &F) {
   T.KeepsFramePointer =
       !Has("+aapcs-frame-chain") &&
       F.getFnAttribute("frame-pointer").getValueAsString() == "reserved";
-  T.ForSize = F.hasOptSize();
-  T.ForMinSize = F.hasMinSize();
   // -Rpass tracks locations too, and must not change the object.
   T.DebugInfo =
       F.getSubprogram() &&

@@ -26,6 +26,8 @@ struct ThumbCode {
   std::string Assembly;
   /// The deepest the stack gets, without what plain callees take.
   uint32_t StackBytes = 0;
+  /// See estimateCycles().
+  double Cycles = 0;
   /// Empty without Target::DebugInfo.
   std::vector<FunctionLines> Lines;
 };

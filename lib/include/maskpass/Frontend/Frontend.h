@@ -68,7 +68,7 @@ private:
 /// A parameter whose shares the drop-in cannot make; null if there is none.
 const Parameter *obstacleToDropIn(const Signature &Interface);
 
-/// What F is compiled for.
+/// What F is compiled for, apart from its entry's SizeGoal.
 Target targetOf(const llvm::Function &F);
 
 } // namespace maskpass

@@ -49,12 +49,16 @@ struct SourceParameter {
   bool Indirect = false;
 };
 
+/// What the passes aim at: as at -O2, -Os and -Oz.
+enum class SizeGoal : uint8_t { Speed, Size, MinSize };
+
 struct Entry {
   llvm::Function *Source = nullptr;
   /// The name in the source.
   std::string Name;
   MarkSite Site;
   Settings Options;
+  SizeGoal Goal = SizeGoal::Speed;
   /// Without the hidden argument of a secret result.
   std::vector<SourceParameter> Parameters;
   /// The type of the result, if that is secret.

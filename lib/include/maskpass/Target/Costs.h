@@ -30,6 +30,14 @@ public:
   /// To load a secret word and store it again.
   uint64_t roundTripCycles() const;
 
+  /// What each share pays for a word that one region leaves to a later one.
+  struct Crossing {
+    int Load, Store;
+    /// For the room that it takes meanwhile.
+    int Keep;
+  };
+  Crossing crossingCycles() const;
+
   /// Of an operation on a secret, written out or as a loop or call.
   unsigned linearBytes() const;
   unsigned productBytes() const;
@@ -45,6 +53,14 @@ public:
   /// them, where different shares need separators.
   uint64_t rolledBytes(uint64_t Instructions) const;
   uint64_t unrolledBytes(uint64_t Instructions) const;
+  /// Whether the goal is small code that is still fast: a block is then
+  /// unrolled if the cycles that it saves are worth its bytes.
+  bool weighsUnrolling() const { return Weighs; }
+  /// At -Os, a hundredth of the bytes is worth so many hundredths of the
+  /// cycles.
+  static constexpr double ByteWorth = 2;
+  /// The cycles of a loop over two shares, over those of its body written out.
+  static constexpr double RolledSlowdown = 3;
   /// How far unrolling may grow an entry of so many bytes. At least that.
   uint64_t codeBudget(uint64_t RolledBytes) const;
 
@@ -58,7 +74,7 @@ private:
   RngKind Rng;
   unsigned RngPeriod;
   std::optional<uint32_t> Budget;
-  bool Separates, ForSize;
+  bool Separates, ForSize, Weighs;
 };
 
 } // namespace maskpass
