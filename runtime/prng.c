@@ -1,65 +1,40 @@
 /* prng.c - a ChaCha generator with fast key erasure.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 #include "chacha.h"
-#include "fault.h"
 
-#include <stddef.h>
+enum { BLOCKS = 4, STREAM_WORDS = BLOCKS * BLOCK_WORDS };
 
-enum { KEY_WORDS = 8, BLOCK_WORDS = 16, BLOCKS = 4 };
-enum { STREAM_WORDS = BLOCKS * BLOCK_WORDS };
-
-/* The stream is blocks 0 to 3 under a zero nonce. Its first words are the next
- * key, and the rest is handed out in order and erased. */
+/* The stream is blocks 0 to 3 under a zero nonce. Its first words become the
+ * next key, and the rest is handed out in order and erased. */
 static struct {
   uint32_t left, seeded;
-  uint32_t stream[STREAM_WORDS];
+  uint32_t input[BLOCK_WORDS], stream[STREAM_WORDS];
 } state;
-
-static void erase(volatile uint32_t *words, size_t count) {
-  while (count--)
-    *words++ = 0;
-}
 
 void mask_prng_refill(void) {
   if (!state.seeded)
     mask_rng_fail_(MASK_RNG_FAULT_UNSEEDED);
-  /* Block 0 overwrites the key, so it comes last. */
-  for (uint32_t block = BLOCKS; block--;)
-    chacha_block(state.stream + block * BLOCK_WORDS, state.stream, block);
+  state.input[COUNTER_AT] = 0;
+  chacha_blocks(state.stream, state.input, BLOCKS);
+  move_words(state.input + KEY_AT, state.stream, KEY_WORDS);
   state.left = STREAM_WORDS - KEY_WORDS;
 }
 
 void mask_prng_seed(const uint8_t seed[MASK_PRNG_SEED_BYTES]) {
-  unsigned any = 0;
-  for (unsigned i = 0; i < MASK_PRNG_SEED_BYTES; ++i) {
-    state.stream[i / 4] ^= (uint32_t)seed[i] << 8 * (i % 4);
-    any |= seed[i];
-  }
-  /* Zeros are a buffer that nothing filled. */
-  if (!any)
+  if (!chacha_mix_seed(state.input, seed))
     mask_rng_fail_(MASK_RNG_FAULT_UNSEEDED);
   state.seeded = 1;
   mask_prng_refill();
 }
 
-static inline uint32_t take(void) {
-  uint32_t *slot = state.stream + STREAM_WORDS - state.left--;
-  const uint32_t word = *slot;
-  *slot = 0;
-  return word;
-}
-
-/* Out of line, so that the usual path needs no stack frame. */
-__attribute__((noinline)) static uint32_t refill_and_take(void) {
-  mask_prng_refill();
-  return take();
-}
-
 uint32_t mask_prng_random(void) {
-  return __builtin_expect(state.left != 0, 1) ? take() : refill_and_take();
+  if (__builtin_expect(state.left == 0, 0))
+    mask_prng_refill();
+  return pop_word(state.stream + STREAM_WORDS - state.left--);
 }
 
 void mask_prng_wipe(void) {
   state.left = state.seeded = 0;
-  erase(state.stream, STREAM_WORDS);
+  erase_words(state.input, BLOCK_WORDS);
+  erase_words(state.stream, STREAM_WORDS);
 }

@@ -26,6 +26,8 @@ config.environment["MASKPASS_BUILD_DIR"] = str(build)
 
 if os.environ.get("MASKPASS_LONG") == "1":
     config.available_features.add("long")
+if shutil.which("qemu-system-arm"):
+    config.available_features.add("qemu-arm")
 if shutil.which("qemu-system-riscv32"):
     config.available_features.add("qemu-riscv32")
 if shared.is_dir():

@@ -1,15 +1,17 @@
-/* rng.h - generators to build mask_random on.
+/* rng.h - generators to build mask_random on, and the pool.
  * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
 #ifndef MASKPASS_RNG_H
 #define MASKPASS_RNG_H
 
+#include <stddef.h>
 #include <stdint.h>
 
-/* Neither is a default. Choose one, for example:
+/* No generator is a default. Under MASK_RNG_CALL choose one, for example:
  *
  *   uint32_t mask_random(void) { return mask_stm32f4_random(); }
  *
- * Neither is reentrant, and neither returns a word that it cannot vouch for. */
+ * Under MASK_RNG_POOL start the pool. Only the pool is reentrant. None returns
+ * a word that it cannot vouch for. */
 
 #ifdef __cplusplus
 extern "C" {
@@ -19,7 +21,8 @@ enum mask_rng_fault {
   MASK_RNG_FAULT_UNSEEDED = 1, /* Not seeded or started, or a seed of zeros. */
   MASK_RNG_FAULT_TIMEOUT,      /* No word arrives: is the 48 MHz clock on? */
   MASK_RNG_FAULT_CLOCK,        /* Clock errors that persist. */
-  MASK_RNG_FAULT_NOISE         /* Seed errors or repeats that persist. */
+  MASK_RNG_FAULT_NOISE,        /* Seed errors or repeats that persist. */
+  MASK_RNG_FAULT_BUSY          /* The pool was started while it was in use. */
 };
 
 /* Called when there is no randomness to give. Define it to wipe keys, log or
@@ -40,6 +43,34 @@ uint32_t mask_prng_random(void);
 void mask_prng_refill(void);
 /* Erases the state. The generator must then be seeded again. */
 void mask_prng_wipe(void);
+
+/* The pool. Start it once after each reset, before anything masks. `ring` is
+ * room for the words that mask_pool_fill makes ahead, and may be null. */
+
+/* With ChaCha8 as the source, from a secret, uniform seed. */
+void mask_pool_start(const uint8_t seed[MASK_PRNG_SEED_BYTES], uint32_t *ring,
+                     size_t words);
+/* With a device, such as mask_stm32f4_random, which seeds ChaCha8 and is XORed
+ * into its words. The pool never calls it from two tasks at once. */
+void mask_pool_start_device(uint32_t (*device)(void), uint32_t *ring,
+                            size_t words);
+
+/* Any task or interrupt handler may call the rest at any time. */
+
+/* Adds up to `most` words to the ring, and returns how many. Call it while
+ * idle. It adds none while another task draws from the source. */
+size_t mask_pool_fill(size_t most);
+/* The words in the ring. */
+size_t mask_pool_level(void);
+/* Moves fresh words to `to`: from the ring, and then from the source. */
+void mask_pool_take(uint32_t *to, size_t count);
+uint32_t mask_pool_random(void);
+/* Replaces the key, so that no word handed out so far can be computed again,
+ * and mixes in a seed unless that is null. Returns 0, having done nothing,
+ * while another task draws from the source. */
+int mask_pool_rekey(const uint8_t *seed);
+/* Erases the key and the ring. The pool must then be started again. */
+void mask_pool_wipe(void);
 
 #ifdef __cplusplus
 }

@@ -46,10 +46,11 @@
 #ifndef MASK_RNG
 #define MASK_RNG MASK_RNG_CALL
 #endif
-#if MASK_RNG == MASK_RNG_CALL
+#if MASK_RNG == MASK_RNG_CALL || MASK_RNG == MASK_RNG_POOL
 #define MASK_RNG_DATA_ 0
 #elif MASK_RNG != MASK_RNG_FAST && MASK_RNG != MASK_RNG_POLLING
-#error "MASK_RNG must be MASK_RNG_CALL, MASK_RNG_FAST or MASK_RNG_POLLING"
+#error                                                                         \
+    "MASK_RNG must be MASK_RNG_CALL, MASK_RNG_FAST, MASK_RNG_POLLING or MASK_RNG_POOL"
 #elif !defined(MASK_RNG_DATA)
 #error "define MASK_RNG_DATA as the address of the generator's data register"
 #else
@@ -80,6 +81,9 @@ extern "C" {
 uint32_t mask_random(void);
 #ifdef __cplusplus
 }
+#endif
+#if MASK_RNG == MASK_RNG_POOL
+#include <maskpass/rng.h>
 #endif
 
 /* In the functions below, `shares` points to share 0 of `size` bytes, and share

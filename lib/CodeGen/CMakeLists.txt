@@ -10,9 +10,11 @@ maskpass_add_library(CodeGen
   InstrInfo.cpp
   Labels.cpp
   Liveness.cpp
+  LoopNest.cpp
   Lower.cpp
   MachineIR.cpp
   Polish.cpp
+  PoolWords.cpp
   Residue.cpp
   RoutineBuilder.cpp
   Routines.cpp

@@ -9,6 +9,9 @@ MInst InstrInfo::draw(MFunction &F, VReg Dst, const Settings &Options) const {
   MInst I;
   if (Options.Rng == RngKind::Call) {
     I = F.call({"mask_random", true, {}}, Dst);
+  } else if (Options.Rng == RngKind::Pool) {
+    // placePoolWords() gives it an address.
+    I = {MOp::Load, Dst, None, None};
   } else {
     uint32_t Base = baseFor(Options.RngData);
     I = {MOp::Load, Dst, F.constant(Base), None, Options.RngData - Base};

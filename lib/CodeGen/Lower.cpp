@@ -3,6 +3,7 @@
 #include "maskpass/CodeGen/Lower.h"
 #include "Allocate.h"
 #include "Frame.h"
+#include "PoolWords.h"
 #include "Routines.h"
 #include "Separate.h"
 
@@ -156,6 +157,8 @@ llvm::Expected<Lowered> codegen::lower(const Program &P, const InstrInfo &Isa,
     return Problem;
   if (llvm::Error Problem = checkNames(Selected))
     return Problem;
+  if (P.Options.Rng == RngKind::Pool)
+    placePoolWords(Selected, Isa);
   Finisher Functions(P, Isa, Selected, Usable);
   llvm::Expected<uint32_t> Depth = Functions.finish(P.Functions[0].Name);
   if (!Depth)

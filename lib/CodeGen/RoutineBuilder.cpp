@@ -26,13 +26,23 @@ VReg RoutineBuilder::emit(const MInst &I) {
 /// Given words alternate with new ones, which keeps the generator busy.
 void RoutineBuilder::draw(VReg Dst) {
   if (!Given || Applied % 2) {
-    emit(Isa.draw(F, Dst, P.Options));
+    MInst Draw = Isa.draw(F, Dst, P.Options);
+    if (WordsAt != None) {
+      Draw.A = WordsAt;
+      Draw.Imm = 4 * NextWord++;
+    }
+    emit(Draw);
     return;
   }
   MInst Load(MOp::Load, Dst, None, None, 4 * --Given);
   Load.In = Area::Incoming;
   Load.ReadOnly = true;
   emit(Load);
+}
+
+VReg RoutineBuilder::drawBelow(VReg Pointer, unsigned Count) {
+  NextWord = 0;
+  return WordsAt = offset(Pointer, -4 * Count);
 }
 
 VReg RoutineBuilder::share(unsigned Index) {

@@ -32,6 +32,11 @@ public:
   /// Applies G, a gadget on two shares whose wires are numbered as in Kind's.
   VRegs apply(GadgetKind Kind, const Gadget &G, VRegs Inputs);
 
+  /// Under MASK_RNG_POOL, in loops that are not counted: the next Count words
+  /// that are drawn are those below Pointer. Returns where they start.
+  VReg drawBelow(VReg Pointer, unsigned Count);
+  VReg emit(const MInst &I);
+
   /// With parameters that show what Like do. It returns unless told otherwise.
   BlockId addBlock(double Weight, const VRegs &Like = {});
   /// Goes on in that block, and returns its parameters.
@@ -45,7 +50,6 @@ public:
                     llvm::function_ref<void(const VRegs &, unsigned)> Body);
 
 private:
-  VReg emit(const MInst &I);
   void draw(VReg Dst);
   VReg share(unsigned Index);
 
@@ -54,6 +58,9 @@ private:
   bool Looped;
   /// How many of the caller's random words are still unused.
   unsigned Given;
+  /// Where the next word lies, after drawBelow().
+  VReg WordsAt = None;
+  uint32_t NextWord = 0;
   BlockId Current = 0;
   uint32_t Applied = 0;
 };

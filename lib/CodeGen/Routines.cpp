@@ -1,12 +1,14 @@
 //===- Routines.cpp - Out-of-line gadgets ---------------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Routines.h"
+#include "PoolWords.h"
 #include "RoutineBuilder.h"
 
 #include "maskpass/CodeGen/Lower.h"
 #include "maskpass/Gadgets/Loops.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/Support/MathExtras.h"
 
 using namespace maskpass;
 using namespace maskpass::codegen;
@@ -30,7 +32,7 @@ public:
       : R(R), Call(Call), Pair(describePair(Call.Kind)), Shares(Shares) {}
 
   void straight(llvm::ArrayRef<Band> Bands);
-  void looped(const ProductLoops &Loops);
+  void looped(const ProductLoops &Loops, bool FromPool);
 
 private:
   void pair(Column &I, Column &J);
@@ -41,11 +43,17 @@ private:
   VReg columnLoop(Column (&Rows)[2], VReg Pointer, int Columns, double Runs);
   void copyIn();
   void copyOut();
+  VRegs startWords(const ProductLoops &Loops);
+  void topUpWords(VReg Enough);
 
   RoutineBuilder &R;
   GadgetCall Call;
   Gadget Pair;
   unsigned Shares;
+  /// In loops under MASK_RNG_POOL, the end of the words that are still fresh.
+  VReg Words = None;
+  /// How many words the routine takes at a time, if it does so itself.
+  unsigned TopUp = 0;
 };
 
 } // namespace
@@ -103,21 +111,24 @@ void ProductWriter::crossColumn(Column (&Rows)[2], unsigned Index, VReg Base,
 /// stack pointer: that test needs no register. Returns where it ends.
 VReg ProductWriter::columnLoop(Column (&Rows)[2], VReg Pointer, int Columns,
                                double Runs) {
-  VRegs State{Pointer, Rows[0].C, Rows[1].C};
+  llvm::SmallVector<VReg *, 4> Carried{&Pointer, &Rows[0].C, &Rows[1].C};
+  if (Words != None)
+    Carried.push_back(&Words);
+  auto State = [&] { return VRegs(llvm::make_pointee_range(Carried)); };
   double Outer = R.weight();
-  BlockId Loop = R.addBlock(Outer * Runs, State);
-  BlockId After = R.addBlock(Outer, State);
+  BlockId Loop = R.addBlock(Outer * Runs, State());
+  BlockId After = R.addBlock(Outer, State());
   auto Continue = [&](BlockId Id) {
-    R.branch(Cond::Ls, None, Pointer, Loop, After, State, State);
-    VRegs Params = R.enter(Id);
-    std::tie(Pointer, Rows[0].C, Rows[1].C) =
-        std::tuple(Params[0], Params[1], Params[2]);
+    R.branch(Cond::Ls, None, Pointer, Loop, After, State(), State());
+    for (auto [Value, Param] : llvm::zip(Carried, R.enter(Id)))
+      *Value = Param;
   };
   Continue(Loop);
+  if (Words != None)
+    Words = R.drawBelow(Words, 2 * Columns);
   for (int K = 0; K < Columns; ++K)
     crossColumn(Rows, 2 + K, Pointer, K * ColumnBytes);
   Pointer = R.offset(Pointer, -Columns * ColumnBytes);
-  State = {Pointer, Rows[0].C, Rows[1].C};
   Continue(After);
   return Pointer;
 }
@@ -147,14 +158,56 @@ void ProductWriter::copyOut() {
   R.forEachShare(Shares, Pointers, {4, ColumnBytes, 4}, Copy);
 }
 
-void ProductWriter::looped(const ProductLoops &Loops) {
+/// The words of a pass, but for those of its column loops.
+static unsigned wordsBeforeColumns(const ProductLoops &Loops) {
+  return Loops.Spare ? 3 : 1;
+}
+
+/// Gives the first value of Words. If a buffer cannot hold all the words, then
+/// also how high Words must be for the first pass.
+VRegs ProductWriter::startWords(const ProductLoops &Loops) {
+  const unsigned All = Shares * (Shares - 1) / 2;
+  if (All <= MostPoolWords)
+    return {R.offset(R.emit(askForWords(R.F.addValue(), All)), 4 * All)};
+  // Equal parts leave next to nothing over, and one is enough for any pass.
+  const unsigned FirstPass = wordsBeforeColumns(Loops) + 2 * Loops.FirstRow;
+  const unsigned Parts =
+      std::max<unsigned>(All / std::max(FirstPass, MostPoolWords / 2),
+                         llvm::divideCeil(All, MostPoolWords));
+  TopUp = std::max<unsigned>(FirstPass, llvm::divideCeil(All, Parts));
+  R.F.Stack[Area::Far] = 4 * (FirstPass + TopUp);
+  return {R.F.frameAddress(Area::Far, 0),
+          R.F.frameAddress(Area::Far, 4 * FirstPass)};
+}
+
+void ProductWriter::topUpWords(VReg Enough) {
+  const BlockId Take = R.addBlock(R.weight() / 2);
+  const BlockId Ready = R.addBlock(R.weight(), {Words});
+  R.branch(Cond::Lo, Words, Enough, Take, Ready, {}, {Words});
+  R.enter(Take);
+  R.emit(takeFromPool(R.F, Words, R.F.constant(TopUp)));
+  R.jump(Ready, {R.offset(Words, 4 * TopUp)});
+  Words = R.enter(Ready)[0];
+}
+
+void ProductWriter::looped(const ProductLoops &Loops, bool FromPool) {
   assert(Loops.Height == 2 && !Loops.ColumnFirst && !Loops.Strips.empty() &&
          Loops.FirstRow == (Loops.Passes - 1) * -Loops.RowStep &&
          "the pointers only fall, two rows at a time, to row 0");
+  VRegs State{columnAt(Loops.FirstRow)};
+  if (FromPool)
+    State.append(startWords(Loops));
   copyIn();
-  BlockId Outer = R.addBlock(Loops.Passes, {AnyPublic});
-  R.jump(Outer, {columnAt(Loops.FirstRow)});
-  const VReg Row = R.enter(Outer)[0];
+  BlockId Outer = R.addBlock(Loops.Passes, State);
+  R.jump(Outer, State);
+  State = R.enter(Outer);
+  const VReg Row = State[0];
+  if (FromPool) {
+    Words = State[1];
+    if (TopUp)
+      topUpWords(State[2]);
+    Words = R.drawBelow(Words, wordsBeforeColumns(Loops));
+  }
   Column Rows[2] = {loadColumn(0, Row, 0), loadColumn(1, Row, ColumnBytes)};
   pair(Rows[0], Rows[1]);
   if (Loops.Spare)
@@ -170,9 +223,13 @@ void ProductWriter::looped(const ProductLoops &Loops) {
   }
   R.store(Rows[0].C, Row, OfC, Area::Near);
   R.store(Rows[1].C, Row, ColumnBytes + OfC, Area::Near);
-  VReg Next = R.offset(Row, Loops.RowStep * ColumnBytes);
+  State[0] = R.offset(Row, Loops.RowStep * ColumnBytes);
+  if (FromPool)
+    State[1] = Words;
+  if (TopUp)
+    State[2] = R.offset(State[2], 4 * 2 * Loops.RowStep);
   BlockId Done = R.addBlock(1);
-  R.branch(Cond::Ls, None, Next, Outer, Done, {Next}, {});
+  R.branch(Cond::Ls, None, State[0], Outer, Done, State, {});
   R.enter(Done);
   copyOut();
 }
@@ -272,7 +329,8 @@ static MFunction buildProduct(const Program &P, const InstrInfo &Isa,
                    Call.Accumulate ? 4 : 3, Looped, Primed ? Shares : 0);
   ProductWriter Writer(R, Call, Shares);
   if (Looped)
-    Writer.looped(fallingRows(Shares, P.Machine.ForSize));
+    Writer.looped(fallingRows(Shares, P.Machine.ForSize),
+                  P.Options.Rng == RngKind::Pool);
   else
     Writer.straight(zigzagBands(Shares));
   return std::move(R.F);

@@ -63,11 +63,9 @@ std::optional<uint64_t> randomWords(const Settings &Options,
   return Most;
 }
 
-/// PINI1 needs no more random words than ISW, so it beats a refresh when each
-/// word is waited for. With other generators the two are close.
+/// PINI1 needs no more random words than ISW, where a refresh draws its own.
 bool isolatesByPini(const Program &P) {
-  return P.Options.Rng == RngKind::Polling &&
-         costsOf(P).piniExtraCycles() < refreshCycles(P);
+  return costsOf(P).piniExtraCycles() < refreshCycles(P);
 }
 
 /// Cycles come first and code size breaks ties; under -Os, the reverse. Then

@@ -406,9 +406,12 @@ private:
     IR.repeat(1, P.shares(), [&](Value *Index) {
       Value *Offset = IR.CreateMul(Index, IR.size(4 * B.Words));
       Value *Share = IR.CreatePtrAdd(B.Area, Offset);
-      IR.repeat(0, B.Words, [&](Value *I) {
-        IR.store(emitRandomWord(IR, P.Options), Share, I);
-      });
+      if (P.Options.Rng == RngKind::Pool)
+        emitPoolTake(IR, Share, B.Words);
+      else
+        IR.repeat(0, B.Words, [&](Value *I) {
+          IR.store(emitRandomWord(IR, P.Options), Share, I);
+        });
       for (ByteRange Field : publicRanges(B))
         IR.repeat(Field.Begin, Field.End, [&](Value *I) {
           IR.store(IR.getInt8(0), IR.CreatePtrAdd(B.Own, Offset), I);

@@ -99,9 +99,10 @@ void bindSymbols(Module &M, const Marks &Found, MaskedEntry &E) {
       appendToCompilerUsed(M, {Used});
     Named.Name = Used->getName();
   }
-  if (llvm::Function *Random = M.getFunction("mask_random");
-      Random && !Random->isDeclaration() && E.Code.Machine.Thumb2)
-    appendToCompilerUsed(M, {Random});
+  for (StringRef Name : {"mask_random", "mask_pool_take"})
+    if (llvm::Function *Random = M.getFunction(Name);
+        Random && !Random->isDeclaration() && E.Code.Machine.Thumb2)
+      appendToCompilerUsed(M, {Random});
 }
 
 void removeUnmasked(Module &M, const Marks &Found,

@@ -20,7 +20,7 @@ constexpr StringRef TableNames[] = {"bitslice", "crv", "algebraic", "rp",
 constexpr StringRef FieldNames[] = {
     "auto",         "binary",    "binary-table", "exp-log",
     "exp-log-long", "karatsuba", "half-table",   "full-table"};
-constexpr StringRef RngNames[] = {"call", "fast", "polling"};
+constexpr StringRef RngNames[] = {"call", "fast", "polling", "pool"};
 
 Error badValue(StringRef Key, StringRef Value, const Twine &Wanted) {
   return createStringError(inconvertibleErrorCode(), "invalid " + Key + " '" +

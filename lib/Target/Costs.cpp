@@ -16,6 +16,8 @@ constexpr unsigned ReadyPollCycles = 6, HiddenCycles = 8;
 /// mask_random over the runtime's software generator, which takes 43 cycles,
 /// with the call, and the store and reload of its word.
 constexpr unsigned CalledWordCycles = 55;
+/// A word that the pool has to make by ChaCha8.
+constexpr unsigned PooledWordCycles = 29;
 
 MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
     : Core(&coreOf(Machine)), Shares(Options.shares()), Rng(Options.Rng),
@@ -26,6 +28,8 @@ MaskingCosts::MaskingCosts(const Settings &Options, const Target &Machine)
 unsigned MaskingCosts::randomWordCycles() const {
   if (Rng == RngKind::Polling)
     return std::max(RngPeriod, ReadyPollCycles + HiddenCycles) - HiddenCycles;
+  if (Rng == RngKind::Pool)
+    return PooledWordCycles;
   return Rng == RngKind::Call ? CalledWordCycles : Core->Cycles.Load;
 }
 
@@ -71,7 +75,7 @@ unsigned MaskingCosts::productBytes() const {
 unsigned MaskingCosts::callBytes() const { return rolledBytes(8); }
 
 unsigned MaskingCosts::extraDrawInstructions() const {
-  return Rng == RngKind::Fast ? 0 : 3;
+  return Rng == RngKind::Fast || Rng == RngKind::Pool ? 0 : 3;
 }
 
 uint64_t MaskingCosts::rolledBytes(uint64_t Instructions) const {

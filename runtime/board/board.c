@@ -8,6 +8,8 @@ extern const board_function_ __init_array_start[], __init_array_end[];
 int main(void);
 void reset_handler(void);
 uint32_t mask_random(void);
+uint32_t mask_pool_random(void);
+void mask_pool_take(uint32_t *to, size_t count);
 
 void reset_handler(void) {
   BOARD_REG(0xe000ed88) |= 0xfu << 20; /* CPACR: FPU access. */
@@ -28,6 +30,30 @@ __attribute__((section(".vectors"), used)) static const struct {
 
 /* This board has a generator. Firmware may bring another. */
 __attribute__((weak)) uint32_t mask_random(void) { return board_random(); }
+
+/* The same in the pool's place, unless runtime/pool.c is linked. Like that, it
+ * puts a public word between any two random ones. */
+__attribute__((weak)) uint32_t mask_pool_random(void) { return board_random(); }
+
+__attribute__((weak, naked)) void
+mask_pool_take(__attribute__((unused)) uint32_t *to,
+               __attribute__((unused)) size_t count) {
+  __asm__("push {r1, lr}\n"
+          "movw r2, #0x0800\n"
+          "movt r2, #0x5006\n"
+          "cbz r1, 2f\n"
+          "1: ldr r3, [r2, #4]\n"
+          "lsls r3, #31\n"
+          "beq 1b\n"
+          "ldr r3, [r2, #8]\n"
+          "str r2, [r0]\n"
+          "str r3, [r0], #4\n"
+          "orr r3, r2, r2\n"
+          "str r3, [sp]\n"
+          "subs r1, #1\n"
+          "bne 1b\n"
+          "2: pop {r1, pc}\n");
+}
 
 void board_class_input(void *bytes, size_t size) {
   const uint32_t keep = 0 - board_class();

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from . import catalog
 from .catalog import Benchmark
-from .config import STM32F4_PERIOD, Config
+from .config import USUAL_PERIOD, Config
 
 ORDERS = (0, 1, 2, 3, 7, 15, 31, 63, 127)
 SOME_ORDERS = (1, 3, 7, 31)
@@ -59,7 +59,7 @@ class Job:
 
     def __str__(self) -> str:
         c = self.config
-        rng = c.rng if c.period == STM32F4_PERIOD else f"{c.rng}{c.period}"
+        rng = c.rng if c.period == USUAL_PERIOD else f"{c.rng}{c.period}"
         parts = [str(self.benchmark), f"d{c.order}", str(c.model), c.scheme, rng]
         parts += [f"O{c.level}", *c.defines]
         return ",".join([*parts, f"vector{self.vector}"] if self.vector else parts)

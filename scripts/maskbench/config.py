@@ -3,9 +3,11 @@
 from dataclasses import dataclass
 
 MODELS = ("value", "transition")
-SCHEMES = ("isw", "pini", "toffoli", "sliced")
+SCHEMES = ("isw", "pini", "toffoli", "sliced", "linear")
 LEVELS = ("0", "1", "2", "3", "s", "z")
-STM32F4_PERIOD = 64
+# The polled generator's cycles for a word: by default, and on an STM32F4 at
+# 168 MHz, whose generator takes 40 periods of a 48 MHz clock.
+USUAL_PERIOD, STM32F4_PERIOD = 64, 140
 RNG_MACROS = {
     "fast": ("MASK_RNG=MASK_RNG_FAST", "MASK_RNG_DATA=0x50060808"),
     "polling": (
@@ -14,7 +16,9 @@ RNG_MACROS = {
         "MASK_RNG_STATUS=0x50060804",
         "MASK_RNG_READY=1",
     ),
-    "software": ("SOFTWARE_RNG",),
+    # The pool with ChaCha8: empty when the timed call starts, or full.
+    "software": ("MASK_RNG=MASK_RNG_POOL",),
+    "pool": ("MASK_RNG=MASK_RNG_POOL",),
     "call": (),
 }
 
@@ -30,11 +34,15 @@ class Config:
     lanes: int = 32
     defines: tuple[str, ...] = ()
     # Cycles from one word of the polled generator to the next.
-    period: int = STM32F4_PERIOD
+    period: int = USUAL_PERIOD
 
     @property
     def shares(self) -> int:
         return self.order + 1
+
+    @property
+    def uses_pool(self) -> bool:
+        return self.rng in ("software", "pool")
 
     def flags(self) -> list[str]:
         macros = [
@@ -44,6 +52,8 @@ class Config:
             *RNG_MACROS[self.rng],
             *self.defines,
         ]
+        if self.period != USUAL_PERIOD:
+            macros.append(f"MASK_RNG_PERIOD={self.period}")
         if self.model:
             macros.append(f"MASK_MODEL=MASK_MODEL_{self.model.upper()}")
         return [f"-O{self.level}", *(f"-D{macro}" for macro in macros)]

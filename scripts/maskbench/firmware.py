@@ -155,12 +155,21 @@ def build_firmware(
     config: Config,
     workload: Workload,
     leak_test: bool = False,
+    count_words: bool = False,
 ) -> Path:
+    """With `count_words` the board's generator stands in for the pool."""
     objects = [mask_for_m4(tools, source, config).path for source in benchmark.sources]
-    objects += runtime_objects(tools)
+    objects += (
+        o for o in runtime_objects(tools) if not (count_words and o.stem == "pool")
+    )
     # Each gets only the settings that it depends on, so that few are compiled.
     order = f"MASK_ORDER={config.order}"
-    macros = [order, *RNG_MACROS[config.rng], *(["LEAK_TEST"] if leak_test else [])]
+    switches = {
+        "LEAK_TEST": leak_test,
+        "COUNT_WORDS": count_words,
+        "FULL_POOL": config.rng == "pool",
+    }
+    macros = [order, *RNG_MACROS[config.rng], *(s for s, on in switches.items() if on)]
     objects.append(harness_object(tools, (PACKAGE / "driver.c").read_text(), macros))
     macros = [order, f"MASKPASS_LANES={config.lanes}"]
     objects.append(

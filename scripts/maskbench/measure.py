@@ -105,10 +105,14 @@ def measure(
         raise BenchError(f"{benchmark} gives a wrong result with {config}")
     if report["stale_reads"]:
         raise BenchError(f"{benchmark} reads the generator before it is ready")
+    words = report["random_words"]
+    if config.uses_pool:
+        counting = build_firmware(tools, benchmark, config, workload, count_words=True)
+        words = emulate(tools, counting)["random_words"]
     masked = mask_for_m4(tools, benchmark.sources[0], config)
     return Cost(
         report["cycles"],
-        report["random_words"],
+        words,
         report["stack_bytes"],
         code_bytes(masked.path, workload.timed.entry),
         round(masked.cpu_seconds, 2),

@@ -220,7 +220,7 @@ def test_a_marked_file_that_is_not_protected_does_not_build(project, toolchain):
         (PROTECT.format("COMPARE all"), "COMPARE takes a number of inputs"),
         (PROTECT.format("COMPARE ORDER"), "ORDER needs a value"),
         (PROTECT.format("SCHEME dom"), "must be one of isw, pini, toffoli, sliced"),
-        (PROTECT.format("RNG data"), "must be one of call, fast, polling"),
+        (PROTECT.format("RNG data"), "must be one of call, fast, polling, pool"),
         (PROTECT.format("FIELD slow"), "binary_table"),
         (PROTECT.format("ORDER 1 ODER 2"), "unknown argument 'ODER'"),
         ("maskpass_add_cipher(aes aes ODER 2)", "unknown argument 'ODER'"),

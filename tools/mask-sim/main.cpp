@@ -16,7 +16,7 @@ using namespace maskpass::sim;
 /// A generated harness loops for ever, and its entry knows where it draws from.
 static void fitBoard(Options &O, const Settings &Masking) {
   DeviceConfig &Board = O.Machine.Board;
-  if (Masking.Rng != RngKind::Call)
+  if (Masking.readsDevice())
     Board.RngData = Masking.RngData;
   if (Masking.Rng == RngKind::Polling) {
     Board.RngStatus = Masking.RngStatus;

@@ -141,7 +141,8 @@ Value *FunctionEmitter::compute(const Inst &I) {
   case Op::CallPlain:
     return call(I);
   case Op::Random:
-    return emitRandomWord(B, P.Options);
+    return Parts.Draw ? B.CreateCall(Parts.Draw, Out.getArg(Out.arg_size() - 1))
+                      : emitRandomWord(B, P.Options);
   default: {
     SmallVector<Value *, 3> Args;
     for (ValueId Arg : I.Args)

@@ -107,7 +107,11 @@ llvm::Function *emitEntry(const Program &P, llvm::Function &Body,
                                   Body.getReturnType(),
                                   Body.getFunctionType()->params().drop_back());
   IRBuilder<> B(BasicBlock::Create(Body.getContext(), "", Entry));
-  Value *Mark = B.CreateAlloca(B.getPtrTy());
+  StructType *State = callStateType(Body.getContext(), P.Options);
+  Value *Mark = B.CreateAlloca(State);
+  if (P.Options.Rng == RngKind::Pool)
+    B.CreateStore(B.getInt32(0),
+                  B.CreateStructGEP(State, Mark, WordsLeftField));
   B.CreateStore(B.CreateStackSave(), Mark);
   SmallVector<Value *> Args(make_pointer_range(Entry->args()));
   Args.push_back(Mark);
@@ -156,6 +160,12 @@ Expected<llvm::Function *> emitPortable(const Program &P, Module &M,
     Parts.Tables.push_back(emitTable(T, M, P.Functions[0].Name + ".table"));
   for (const Function &F : P.Functions)
     Parts.Functions.push_back(declare(P, F, M, Like));
+  if (P.Options.Rng == RngKind::Pool && P.Options.Order) {
+    Parts.Draw = declare(M, Like, P.Functions[0].Name + ".draw",
+                         Type::getInt32Ty(M.getContext()),
+                         {PointerType::get(M.getContext(), 0)});
+    emitBufferedDraw(*Parts.Draw, P.Options);
+  }
   for (unsigned Index = 0; Index < P.Functions.size(); ++Index)
     emitFunction(P, Index, Parts);
   return emitEntry(P, *Parts.Functions[0], Like);

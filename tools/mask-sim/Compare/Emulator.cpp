@@ -158,7 +158,7 @@ Error Emulator::start() {
 
 Error Emulator::fitGenerator(const Settings &Masking) {
   Generator = {};
-  if (Masking.Rng != RngKind::Call)
+  if (Masking.readsDevice())
     Generator.RngData = Masking.RngData;
   if (Masking.Rng == RngKind::Polling) {
     Generator.RngStatus = Masking.RngStatus;

@@ -46,6 +46,11 @@ constexpr char MarksHeader[] = R"(#include_next <maskpass/mask.h>
 constexpr char Support[] = R"(_Alignas(8) unsigned {0}[4], {1}[2];
 unsigned long long {2}(void) {{ return 0; }
 unsigned mask_random(void) {{ return *(volatile unsigned *){3}; }
+unsigned mask_pool_random(void) {{ return *(volatile unsigned *){3}; }
+void mask_pool_take(unsigned *to, unsigned count) {{
+  while (count--)
+    *to++ = mask_pool_random();
+}
 unsigned __stack_chk_guard;
 void *_sbrk(int more) {{
   static unsigned used;

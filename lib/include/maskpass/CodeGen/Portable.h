@@ -31,6 +31,8 @@ llvm::Constant *emitTable(const Table &T, llvm::Module &M,
 
 /// A word from the generator that S names. B may end in a new block.
 llvm::Value *emitRandomWord(llvm::IRBuilderBase &B, const Settings &S);
+/// Under MASK_RNG_POOL, fills so many aligned words at To.
+void emitPoolTake(llvm::IRBuilderBase &B, llvm::Value *To, uint32_t Words);
 
 } // namespace maskpass
 
