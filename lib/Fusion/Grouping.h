@@ -11,6 +11,8 @@ namespace maskpass {
 
 // Groups.cpp.
 Group groupOf(const Function &F, std::vector<ValueId> Insts);
+/// An estimate for G as a loop over the shares, or as a call.
+uint64_t rolledInstructions(const Function &F, const Group &G);
 /// Beyond this the operands of one product overflow the registers.
 unsigned maxUnrolledShares(const Program &P);
 /// A loop over the shares can tell neither their ages nor their rotations.
@@ -27,7 +29,7 @@ std::vector<Group> chooseGroups(const Program &P, const Function &F,
 
 /// Sets each Block::Form, and may split a block (Unrolling.cpp). Returns the
 /// groups by function and block, which are right for the rolled blocks.
-std::vector<std::vector<std::vector<Group>>> chooseForms(Program &P);
+std::vector<FunctionGroups> chooseForms(Program &P);
 
 } // namespace maskpass
 

@@ -27,6 +27,15 @@ bool mustBeUnrolled(const Program &P, const Function &F) {
          });
 }
 
+uint64_t rolledInstructions(const Function &F, const Group &G) {
+  if (G.What == Group::Public)
+    return G.Insts.size();
+  if (G.What == Group::Gadget)
+    return MaskingCosts::GadgetCallInstructions;
+  return MaskingCosts::ShareLoopInstructions + G.Reads.size() * 3 / 2 +
+         count_if(G.Insts, [&](ValueId V) { return !isFree(F, F[V]); });
+}
+
 static Group::Kind kindOf(const Function &F, ValueId V) {
   return gadgetFor(F, V)     ? Group::Gadget
          : isSharewise(F, V) ? Group::Region
@@ -80,11 +89,10 @@ static Error checkForm(const Program &P, const Function &F, BlockId Id,
   return Error::success();
 }
 
-Expected<std::vector<std::vector<Group>>> groupsOf(const Program &P,
-                                                   const Function &F) {
+Expected<FunctionGroups> groupsOf(const Program &P, const Function &F) {
   const std::vector<unsigned> Uses = countUses(F);
   const bool MustBeUnrolled = mustBeUnrolled(P, F);
-  std::vector<std::vector<Group>> All(F.Blocks.size());
+  FunctionGroups All(F.Blocks.size());
   for (auto [Id, B] : enumerate(F.Blocks)) {
     if (Error E = checkForm(P, F, Id, MustBeUnrolled))
       return E;

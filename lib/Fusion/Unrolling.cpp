@@ -29,7 +29,7 @@ namespace maskpass {
 namespace {
 
 /// By function and block.
-using AllGroups = std::vector<std::vector<std::vector<Group>>>;
+using AllGroups = std::vector<FunctionGroups>;
 
 struct BlockCost {
   unsigned Function;
@@ -45,18 +45,15 @@ void estimateSizes(const Program &P, const Function &F, ArrayRef<Group> Groups,
   const unsigned N = P.shares();
   uint64_t Rolled = 0, Unrolled = 0;
   for (const Group &S : Groups) {
+    Rolled += rolledInstructions(F, S);
     if (S.What == Group::Public) {
-      Rolled += S.Insts.size();
       Unrolled += S.Insts.size();
     } else if (S.What == Group::Region) {
       const size_t Insts =
           count_if(S.Insts, [&](ValueId V) { return !isFree(F, F[V]); });
-      Rolled +=
-          MaskingCosts::ShareLoopInstructions + Insts + S.Reads.size() * 3 / 2;
       Unrolled += N * (Insts + S.Reads.size() / 2);
     } else {
       const Gadget G = describe(S.Call.Kind, N);
-      Rolled += MaskingCosts::GadgetCallInstructions;
       Unrolled += G.Wires.size() - N +
                   size_t(Model.extraDrawInstructions()) * G.Randoms +
                   (S.Call.Accumulate ? N : 0);

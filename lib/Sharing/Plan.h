@@ -13,8 +13,7 @@ namespace maskpass {
 constexpr uint32_t NoArray = ~0u;
 
 struct FunctionPlan {
-  /// By block.
-  std::vector<std::vector<Group>> Groups;
+  FunctionGroups Groups;
   /// For each value, the array that holds it. That of a declassified value is
   /// its gadget's scratch.
   std::vector<uint32_t> ArrayOf;

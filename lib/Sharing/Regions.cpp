@@ -154,80 +154,112 @@ private:
   const unsigned Index;
 };
 
-/// Share 0 is not peeled off: a mask that is all ones in the first pass and
-/// zero after it lets in what belongs to that share alone.
-class LoopedRegion : public RegionWriter {
+/// The counters of a loop that takes some shares in each pass.
+class ShareLoop {
 public:
-  explicit LoopedRegion(Expansion &E)
-      : RegionWriter(E), Loop(W, W.constant(E.Shares), E.Shares) {}
-  void close() { Loop.close(); }
+  ShareLoop(Expansion &E, unsigned Copies)
+      : E(E), W(E.W), Copies(Copies),
+        Loop(W, W.constant(E.Shares / Copies), E.Shares / Copies) {}
 
-private:
-  Exposure exposureOf(ValueId) const override { return {Exposure::LoopShare}; }
+  void close() {
+    for (auto &[Key, Walk] : Walks)
+      Loop.setNext(Walk.front(), walk(Key.first, Key.second, Copies));
+    // As a constant, this zero would reach the next pass through memory.
+    if (First != NoValue)
+      Loop.setNext(First, W.word(Op::Xor, {First, First}));
+    Loop.close();
+  }
+
+  /// Share 0 is not peeled off: this mask is all ones in the first pass and
+  /// zero after it, and lets in what belongs to that share alone.
   ValueId firstPass() {
-    if (First == NoValue) {
+    if (First == NoValue)
       First = Loop.carry(W.constant(~0u));
-      Loop.setNext(First, W.constant(0));
-    }
     return First;
   }
-  ValueId inShareZero(ValueId Word) override {
-    if (E.New.constant(Word) == 0u)
-      return Word;
-    return W.word(Op::And, {firstPass(), Word});
-  }
-  ValueId complement(ValueId Share) override {
-    return W.word(Op::Xor, {Share, firstPass()}, Shows);
-  }
 
-  Place inArray(uint32_t Array) override {
+  Place inArray(uint32_t Array, unsigned Copy) {
     // A load or store reaches this far from its base register.
     constexpr uint32_t Reach = 4096;
-    const uint32_t Offset = E.offsetOf(Array), Page = Offset / Reach;
+    const uint32_t Offset = E.offsetOf(Array) + 4 * Copy, Page = Offset / Reach;
     if (Pages.empty())
-      Pages[0] = Loop.advance(E.Arrays, W.constant(4));
+      Pages[0] = Loop.advance(E.Arrays, W.constant(4 * Copies));
     if (!Pages.count(Page))
       Pages[Page] = W.offset(Pages[0], Page * Reach);
     return {Pages[Page], Offset % Reach};
   }
 
-  Place inMemory(ValueId Address, ValueId Stride) override {
+  Place inMemory(ValueId Address, ValueId Stride, unsigned Copy) {
     // Beyond a few pointers, one running offset takes fewer registers.
     constexpr size_t MaxPointers = 3;
-    auto [Pointer, IsNew] = Pointers.try_emplace({Address, Stride});
-    if (IsNew && Pointers.size() <= MaxPointers)
-      Pointer->second = Loop.advance(E.mapped(Address), E.mapped(Stride));
-    else if (IsNew)
-      Pointer->second = W.word(Op::Add, {E.mapped(Address), offset(Stride)});
-    return {Pointer->second, 0};
-  }
-  ValueId offset(ValueId Stride) {
-    auto [Offset, IsNew] = Offsets.try_emplace(Stride);
+    const ValueId Start = E.mapped(Address), By = E.mapped(Stride);
+    if (Walks.size() < MaxPointers || Walks.count({Start, By}))
+      return {walk(Start, By, Copy), 0};
+    auto [Sum, IsNew] = Sums.try_emplace({Start, By, Copy});
     if (IsNew)
-      Offset->second = Loop.advance(W.constant(0), E.mapped(Stride));
-    return Offset->second;
+      Sum->second = W.word(Op::Add, {Start, walk(W.constant(0), By, Copy)});
+    return {Sum->second, 0};
   }
 
+private:
+  /// Start, and By for each share before this copy's.
+  ValueId walk(ValueId Start, ValueId By, unsigned Copy) {
+    Words &Walk = Walks[{Start, By}];
+    while (Walk.size() <= Copy)
+      Walk.push_back(Walk.empty() ? Loop.carry(Start)
+                                  : W.word(Op::Add, {Walk.back(), By}));
+    return Walk[Copy];
+  }
+
+  Expansion &E;
+  Writer &W;
+  const unsigned Copies;
   CountedLoop Loop;
   ValueId First = NoValue;
   std::map<uint32_t, ValueId> Pages;
-  std::map<std::pair<ValueId, ValueId>, ValueId> Pointers;
-  std::map<ValueId, ValueId> Offsets;
+  std::map<std::pair<ValueId, ValueId>, Words> Walks;
+  std::map<std::tuple<ValueId, ValueId, unsigned>, ValueId> Sums;
+};
+
+class LoopedRegion : public RegionWriter {
+public:
+  LoopedRegion(Expansion &E, ShareLoop &Loop, unsigned Copy)
+      : RegionWriter(E), Loop(Loop), Copy(Copy) {}
+
+private:
+  Exposure exposureOf(ValueId) const override { return {Exposure::LoopShare}; }
+  ValueId inShareZero(ValueId Word) override {
+    if (Copy || E.New.constant(Word) == 0u)
+      return W.constant(0);
+    return W.word(Op::And, {Loop.firstPass(), Word});
+  }
+  ValueId complement(ValueId Share) override {
+    return Copy ? Share : W.word(Op::Xor, {Share, Loop.firstPass()}, Shows);
+  }
+  Place inArray(uint32_t Array) override { return Loop.inArray(Array, Copy); }
+  Place inMemory(ValueId Address, ValueId Stride) override {
+    return Loop.inMemory(Address, Stride, Copy);
+  }
+
+  ShareLoop &Loop;
+  const unsigned Copy;
 };
 
 } // namespace
 
 void expandRegion(Expansion &E, const Group &Region, bool Unrolled,
                   ArrayRef<ArrayCopy> Copies) {
-  if (!Unrolled) {
-    LoopedRegion Loop(E);
-    Loop.run(Region, Copies);
+  if (!Unrolled && (Region.Copies == 1 || Region.Copies < E.Shares)) {
+    ShareLoop Loop(E, Region.Copies);
+    for (unsigned Copy = 0; Copy < Region.Copies; ++Copy)
+      LoopedRegion(E, Loop, Copy).run(Region, Copies);
     return Loop.close();
   }
   for (unsigned Index = 0; Index < E.Shares; ++Index) {
     UnrolledRegion One(E, Region, Index);
     One.run(Region, Copies);
-    One.keepResults(Region);
+    if (Unrolled)
+      One.keepResults(Region);
   }
 }
 

@@ -42,7 +42,8 @@ static Error checkAges(const Program &P, const Function &F) {
   return Error::success();
 }
 
-static Error shareFunction(Program &P, Function &F, uint32_t FirstRegion) {
+static Error shareFunction(Program &P, Function &F, FunctionGroups Groups,
+                           uint32_t FirstRegion) {
   if (const Inst *Operation = outlinedFieldOperation(P, F)) {
     Function Gadget = writeFieldGadget(P, P.FieldOperations[Operation->Imm],
                                        F[Operation->Args[0]].Mem.Region);
@@ -54,8 +55,7 @@ static Error shareFunction(Program &P, Function &F, uint32_t FirstRegion) {
     return make_error<MaskError>(
         0, "'" + F.Name + "' has field operations: run 'outline-fields'");
   FunctionPlan Plan;
-  if (Error E = groupsOf(P, F).moveInto(Plan.Groups))
-    return E;
+  Plan.Groups = std::move(Groups);
   if (Error E = checkAges(P, F))
     return E;
   assignArrays(F, Plan);
@@ -86,8 +86,14 @@ Error share(Program &P) {
   if (schemeOf(P.Options).hasLinearMasks())
     return shareLinearly(P);
   const uint32_t FirstRegion = unusedRegion(P);
-  for (Function &F : P.Functions)
-    if (Error E = shareFunction(P, F, FirstRegion))
+  std::vector<FunctionGroups> All(P.Functions.size());
+  for (auto [F, Groups] : zip_equal(P.Functions, All))
+    if (!hasFieldOperation(F))
+      if (Error E = groupsOf(P, F).moveInto(Groups))
+        return E;
+  chooseCopies(P, All);
+  for (auto [F, Groups] : zip_equal(P.Functions, All))
+    if (Error E = shareFunction(P, F, std::move(Groups), FirstRegion))
       return E;
   return Error::success();
 }

@@ -58,6 +58,11 @@ uint64_t MaskingCosts::roundTripCycles() const {
   return Shares * (Core->Cycles.Load + 1);
 }
 
+/// Each pass steps a pointer and a counter, and branches.
+double MaskingCosts::loopCycles(unsigned Passes) const {
+  return 2 + Passes * (3 + Core->Cycles.Refill);
+}
+
 /// A store takes one cycle, but ends a run of loads that would overlap.
 MaskingCosts::Crossing MaskingCosts::crossingCycles() const {
   const int Load = Core->Cycles.Load, Overlapped = Core->Cycles.OverlappedLoad;

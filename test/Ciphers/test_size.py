@@ -11,7 +11,9 @@ from maskbench.measure import code_bytes, measure
 
 PROGRAMS = ROOT / "test" / "Programs" / "Inputs"
 ISW = Config(1, "transition")
-each_scheme = pytest.mark.parametrize("base", [ISW], ids=lambda base: base.scheme)
+each_scheme = pytest.mark.parametrize(
+    "base", [ISW, replace(ISW, scheme="linear")], ids=lambda base: base.scheme
+)
 
 
 def costs(emulator, cipher, base, levels):

@@ -1,6 +1,6 @@
 // RUN: %emit_ir -DMASK_ORDER=1 %s | %opt_mask -passes='mask<print-after=share>' -disable-output \
 // RUN:   | FileCheck %s --check-prefix=WORDS --implicit-check-not=branch
-// RUN: %emit_ir -DMASK_ORDER=31 %s | %opt_mask -passes='mask<print-after=share>' -disable-output \
+// RUN: %emit_ir -DMASK_ORDER=31 -DMASK_CODE_BUDGET=0 %s | %opt_mask -passes='mask<print-after=share>' -disable-output \
 // RUN:   | FileCheck %s --check-prefix=FUSED --implicit-check-not=branch
 // RUN: %emit_ir -DMASK_ORDER=31 -DMASK_FUSION=0 %s \
 // RUN:   | %opt_mask -passes='mask<print-after=share>' -disable-output \

@@ -21,14 +21,22 @@ struct Group {
   /// The secrets that come from other groups; for a gadget, its operands.
   std::vector<ValueId> Reads;
   GadgetCall Call;
+  /// Of a region in a rolled block: the shares that each pass of its loop
+  /// takes.
+  unsigned Copies = 1;
 
   /// Of a gadget.
   ValueId result() const { return Insts.back(); }
 };
 
-/// The groups of each block of F. Refuses what fuse() could not have made.
-llvm::Expected<std::vector<std::vector<Group>>> groupsOf(const Program &P,
-                                                         const Function &F);
+/// By block.
+using FunctionGroups = std::vector<std::vector<Group>>;
+
+/// Refuses what fuse() could not have made.
+llvm::Expected<FunctionGroups> groupsOf(const Program &P, const Function &F);
+
+/// Sets Group::Copies in the groups of each function, within the code budget.
+void chooseCopies(const Program &P, llvm::MutableArrayRef<FunctionGroups> All);
 
 /// Whether F has an Op::Field. Such a function is one gadget, and is not fused.
 bool hasFieldOperation(const Function &F);

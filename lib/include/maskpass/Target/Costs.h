@@ -30,6 +30,8 @@ public:
   /// To load a secret word and store it again.
   uint64_t roundTripCycles() const;
 
+  /// What a loop over the shares takes beyond its body.
+  double loopCycles(unsigned Passes) const;
   /// What each share pays for a word that one region leaves to a later one.
   struct Crossing {
     int Load, Store;
