@@ -7,7 +7,7 @@ maskpass_add_library(Verify
   Run/Executor.cpp Run/ExecutorCalls.cpp Run/ExecutorData.cpp Run/Flags.cpp
   Run/PointerFields.cpp Run/PublicReads.cpp Run/SymbolicMemory.cpp
   Structure/Composition.cpp Structure/ExactCheck.cpp
-  Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Roles.cpp
+  Structure/GadgetProver.cpp Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Reports.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp
   Structure/Transitions.cpp
   DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing

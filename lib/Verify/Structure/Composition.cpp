@@ -10,28 +10,43 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
-Finding describeAttack(const Trace &Graph, const Circuit &C, const Attack &A) {
-  Finding Result = Graph.finding(
-      Status::Flawed, Problem::Composition, C[A.Leak.Product].Origin,
-      "the circuit lacks a refresh: probes in " + Twine(A.Products.size()) +
-          " of its products reveal bits of this one's operand, at this order "
-          "or a higher one");
+Finding describeAttack(const std::deque<binary::Instruction> &Code,
+                       const Circuit &C, const Attack &A) {
+  const auto PlaceOf = [&](WireId Product) {
+    return Place{Code[C[Product].Origin].Address, Code[C[Product].Origin].Text};
+  };
+  Finding Result{
+      A.Certain ? Status::Flawed : Status::Undecided,
+      Problem::Composition,
+      std::nullopt,
+      PlaceOf(A.Leak.Product),
+      ("the circuit lacks a refresh: probes in " + Twine(A.Products.size()) +
+       " of its products " + (A.Certain ? "" : "may ") +
+       "reveal bits of this one's operand, at this order or a higher one")
+          .str(),
+      {}};
   for (const WireId Product : ArrayRef(A.Products).take_front(4))
-    Result.Values.push_back({"a product", Graph.placeOf(C[Product].Origin)});
+    Result.Values.push_back({"a product", PlaceOf(Product)});
   return Result;
 }
 
 } // namespace
 
-std::vector<Finding> checkComposition(const Structure &Recovered) {
-  const Trace &Graph = Recovered.Graph;
+std::vector<Finding>
+checkComposition(const Sharings &Linear,
+                 const std::deque<binary::Instruction> &Code,
+                 ArrayRef<std::vector<Returned>> Paths) {
+  std::vector<Sharing> Wanted;
+  for (const std::vector<Returned> &Path : Paths)
+    for (const Returned &Out : Path)
+      Wanted.push_back(Out.Value);
   std::vector<WireId> Wires;
-  const Circuit C = Recovered.Linear.toCircuit(Recovered.Outputs, Wires);
+  const Circuit C = Linear.toCircuit(Wanted, Wires);
   std::vector<Finding> Findings;
   if (C.count(Gate::Product) != 0) {
     const CheckResult Checked = check(C);
     if (Checked.Outcome == Verdict::Attack)
-      Findings.push_back(describeAttack(Graph, C, Checked.Attacks.front()));
+      Findings.push_back(describeAttack(Code, C, Checked.Attacks.front()));
     else if (Checked.Outcome != Verdict::Secure)
       Findings.push_back({Status::Undecided,
                           Problem::Composition,
@@ -41,17 +56,16 @@ std::vector<Finding> checkComposition(const Structure &Recovered) {
                           {}});
   }
 
-  std::vector<WireBits> Outputs;
-  for (const auto &[Wire, Out] : zip(Wires, Graph.Outputs))
-    Outputs.push_back({Wire, Out.Written});
-  const std::vector<bool> Stale = staleOutputs(C, Outputs);
-  for (const auto &[Index, Out] : enumerate(Graph.Outputs))
-    if (Stale[Index])
-      Findings.push_back(Graph.finding(
-          Status::Flawed, Problem::Composition, Out.Site,
-          Graph.nameOf(Out.Where) +
-              " is returned without fresh masks, so it is not safe as the next "
-              "call's input"));
+  auto NextWire = Wires.begin();
+  for (const std::vector<Returned> &Path : Paths) {
+    std::vector<WireBits> Outputs;
+    for (const Returned &Out : Path)
+      Outputs.push_back({*NextWire++, Out.Written});
+    const std::vector<bool> Stale = staleOutputs(C, Outputs);
+    for (const auto &[Index, Out] : enumerate(Path))
+      if (Stale[Index])
+        Findings.push_back(Out.IfStale);
+  }
   return Findings;
 }
 

@@ -21,6 +21,23 @@ struct Arm {
   std::optional<TracedWord> Complement;
 };
 
+/// Whether they were computed alike, as a shifted operand is at each use.
+bool isSameWord(const Trace &Graph, TracedWord X, TracedWord Y,
+                unsigned Depth = 8) {
+  if (X == Y)
+    return true;
+  if (Graph.isKnown(X) && Graph.isKnown(Y))
+    return Graph.value(X) == Graph.value(Y);
+  const Node &M = Graph[X.node()], &N = Graph[Y.node()];
+  return Depth != 0 && M.Op == N.Op && X.Flip == Y.Flip &&
+         X.rotation() == Y.rotation() &&
+         is_contained({NodeOp::Unknown, NodeOp::Input, NodeOp::Xor, NodeOp::And,
+                       NodeOp::Move},
+                      M.Op) &&
+         isSameWord(Graph, M.A, N.A, Depth - 1) &&
+         isSameWord(Graph, M.B, N.B, Depth - 1);
+}
+
 class ShapeReader {
 public:
   ShapeReader(const Trace &Graph, const Roles &Found, const FoundGadget &G,
@@ -233,8 +250,7 @@ private:
   bool halvesMatch(const Arm &Each) const {
     if (Each.Crosses.size() != 1 || !Each.Complement)
       return false;
-    const TracedWord A = Each.Crosses[0].A;
-    return Graph.value(A) == ~Graph.value(*Each.Complement);
+    return isSameWord(Graph, Each.Crosses[0].A, Each.Complement->flipped());
   }
 
   StringRef readPairs() {

@@ -16,6 +16,8 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
+constexpr uint8_t NoIndex = 255;
+
 /// One of the two ways that a random word goes.
 struct Way {
   /// The ANDs that are XORed onto it one after another, and what comes next.
@@ -62,6 +64,25 @@ bool fits(const Trace &Graph, const Way &Short, const Way &Long, Guess Assume) {
          Graph[Long.Then].Op != NodeOp::Random;
 }
 
+/// The share index of each word that plainly has one: a share, or a sum that
+/// starts with one.
+std::vector<uint8_t> plainIndices(const Trace &Graph) {
+  std::vector<uint8_t> Indices(Graph.size(), NoIndex);
+  for (NodeId Id = 1; Id < Graph.size(); ++Id) {
+    const Node &N = Graph[Id];
+    const auto [Low, High] =
+        std::minmax(Indices[N.A.node()], Indices[N.B.node()]);
+    if (N.Op == NodeOp::Input)
+      Indices[Id] = N.B.Flip;
+    else if (N.Op == NodeOp::Carried)
+      Indices[Id] = Graph.Carried[N.A.Flip].Means.Index;
+    else if (Low == High || N.Op != NodeOp::And || Graph.isPublic(N.A) ||
+             Graph.isPublic(N.B))
+      Indices[Id] = Low;
+  }
+  return Indices;
+}
+
 } // namespace
 
 Users::Users(const Trace &Graph) : Entries(Graph.size()) {
@@ -105,6 +126,7 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
         if (Graph[Operand.node()].Op == NodeOp::Random)
           Found.Nodes[Operand.node()].Of = Family::Pini;
 
+  const std::vector<uint8_t> Indices = plainIndices(Graph);
   bool Guessed = false;
   for (NodeId Id = 1; Id < Graph.size(); ++Id) {
     if (Graph[Id].Op != NodeOp::Random || Found[Id].Of == Family::Pini)
@@ -122,6 +144,9 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
       Guessed = true;
       if (!fits(Graph, Short, Long, Assume))
         continue;
+    } else if (Indices[Long.Products[0]] != NoIndex &&
+               Long.Products.size() == 1) {
+      continue;
     } else {
       Balanced = Long.Products.size() < 2 ||
                  isDiagonalAfter(Leading, Graph[Long.Products[1]]);

@@ -7,13 +7,13 @@
 ///   a0, b0              Share      0
 ///   a1, b1              Share      1
 ///   r                   Random              2
-///   n1 = a0 & b0        Partial    0        0
+///   n1 = a0 & b0        Share      0
 ///   c0 = n1 ^ r         Share      0        2    finished
 ///   n2 = a0 & b1        Cross
 ///   n3 = r ^ n2         Bracket             2
 ///   n4 = a1 & b0        Cross
 ///   n5 = n3 ^ n4        Bracket             2
-///   n6 = a1 & b1        Partial    1        0
+///   n6 = a1 & b1        Share      1
 ///   c1 = n6 ^ n5        Share      1        2    finished
 ///
 /// A share of a product is finished when it has its diagonal, a_i & b_i, and a
@@ -174,8 +174,9 @@ private:
       R.Of = Family::Isw;
     } else if (N.Support != 0) {
       R.Index = sameIndex(A.Index, B.Index);
-      R.HasDiagonal = !isLinearAnd(Graph, N);
-      R.Is = R.HasDiagonal ? Role::Partial : Role::Share;
+      R.Is = Role::Share;
+      // It may be the first term of a product.
+      Found.Provisional |= Uses.count(Id) == 0 && !isLinearAnd(Graph, N);
     }
   }
 
@@ -336,20 +337,29 @@ private:
     } else if (N.Op == NodeOp::Input) {
       R.Is = Role::Share;
       R.Index = N.B.Flip;
+    } else if (N.Op == NodeOp::Carried) {
+      const Meaning Means = Graph.Carried[N.A.Flip].Means;
+      R.Is = Means.Is == Meaning::Share ? Role::Share : Role::Leftover;
+      if (R.Is == Role::Share)
+        R.Index = Means.Index;
     } else if (N.Op == NodeOp::Random) {
       return visitRandom(R);
+    } else if (Found[N.A].Is == Role::Leftover ||
+               Found[N.B].Is == Role::Leftover) {
+      fail(Status::Undecided, Problem::Gadget,
+           "this operation takes a word that is neither public nor a share");
+    } else if (N.Support == 0 && N.Op != NodeOp::And) {
+      R = {};
     } else if (N.Op == NodeOp::Xor) {
       visitXor(N, R);
     } else if (N.Op == NodeOp::And) {
       visitAnd(N, R);
-    } else if (N.Op == NodeOp::Move && isShareLike(Found[N.A])) {
+    } else if (isShareLike(Found[N.A]) && isShareLike(Found[N.B]) &&
+               !differ(Found[N.A].Index, Found[N.B].Index)) {
       R.Is = Role::Share;
-      R.Index = Found[N.A].Index;
-    } else if (N.Op == NodeOp::Move) {
-      unknown();
+      R.Index = sameIndex(Found[N.A].Index, Found[N.B].Index);
     } else {
-      fail(Status::Undecided, Problem::Gadget,
-           "this operation on a share is neither linear nor an AND");
+      unknown();
     }
 
     const bool Complete = R.Is == Role::Unmasking && R.Weight == Shares;
@@ -373,6 +383,18 @@ private:
                       {Share.node()});
         Indices.join(R.Index, Index);
       }
+    for (const auto &[Stored, Index] : Graph.StoredShares)
+      for (const NodeId Part : partsOf(Graph, Stored)) {
+        const NodeRole &R = Found[Part];
+        if (!isShareLike(R) || differ(R.Index, Index))
+          return fail(Status::Undecided, Problem::Isolation, Graph[Part].Site,
+                      "this word is stored where share " + Twine(Index) +
+                          " of a secret belongs",
+                      {Part});
+        Indices.join(R.Index, Index);
+      }
+    for (uint32_t Label = Shares; Label < Indices.size(); ++Label)
+      Found.Provisional |= Indices.find(Label) >= Shares;
   }
 
   /// A gadget on constants gives shares of no index. Any labelling of them that
@@ -387,8 +409,6 @@ private:
       if (!differ(X, Y))
         Indices.join(X, Y);
     };
-    for (const auto &[Stored, Index] : Graph.StoredShares)
-      Suggest(IndexOf(Stored), Index);
     for (const Transition &T : Graph.Transitions)
       Suggest(IndexOf(T.older().node()), IndexOf(T.newer().node()));
   }
@@ -470,10 +490,22 @@ private:
 
 std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
                                     Roles &Found, bool &Guessed) {
-  Found = {std::vector<NodeRole>(Graph.size()), {}};
+  Found = {std::vector<NodeRole>(Graph.size()), {}, false};
   const Users Uses(Graph);
   Guessed = classifyRandoms(Graph, Uses, Assume, Found);
   return RoleAssigner(Graph, Uses, Found).run();
+}
+
+SmallVector<NodeId, 4> partsOf(const Trace &Graph, NodeId Id) {
+  SmallVector<NodeId, 4> Open = {Id}, Parts;
+  while (!Open.empty()) {
+    const NodeId Next = Open.pop_back_val();
+    if (Graph[Next].Passing)
+      Open.append({Graph[Next].A.node(), Graph[Next].B.node()});
+    else if (Graph[Next].Support != 0)
+      Parts.push_back(Next);
+  }
+  return Parts;
 }
 
 Witness describe(const Trace &Graph, const Roles &Found, NodeId Id) {
@@ -496,6 +528,7 @@ Witness describe(const Trace &Graph, const Roles &Found, NodeId Id) {
   case Role::Unmasking:
     return Graph.witness(Id, "a sum of refreshed shares");
   case Role::Random:
+  case Role::Leftover:
     return Graph.witness(Id);
   default:
     return Graph.witness(Id, "a wire inside a gadget");

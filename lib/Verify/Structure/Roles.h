@@ -12,10 +12,12 @@ namespace maskpass::verify {
 
 enum class Role : uint8_t {
   Public,
-  /// A linear function of one share index of inputs and gadgets' outputs.
+  /// A function of one share index of inputs and gadgets' outputs.
   Share,
   /// Node::Passing.
   Passing,
+  /// Carried as Meaning::Other.
+  Leftover,
 
   // The wires of gadgets.
   Random,
@@ -68,6 +70,8 @@ struct FoundGadget {
 struct Roles {
   std::vector<NodeRole> Nodes;
   std::vector<FoundGadget> Gadgets;
+  /// What follows the segment may still change how it has to be read.
+  bool Provisional = false;
 
   const NodeRole &operator[](NodeId Id) const { return Nodes[Id]; }
   const NodeRole &operator[](TracedWord W) const { return Nodes[W.node()]; }
@@ -87,6 +91,9 @@ struct Obstacle {
 /// Guessed is set if the outcome may depend on Assume.
 std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
                                     Roles &Found, bool &Guessed);
+
+/// The node itself, or if it is Passing what it is made of, less public words.
+llvm::SmallVector<NodeId, 4> partsOf(const Trace &Graph, NodeId Id);
 
 /// Such as "share 1 of key[0..3]" or "a wire inside a gadget".
 Witness describe(const Trace &Graph, const Roles &Found, NodeId Id);

@@ -15,10 +15,33 @@ uint64_t keyOf(uint32_t High, uint32_t Low) {
   return scramble(Make_64(High, Low));
 }
 
+/// The Detail of a share that turns out to be constant, since 0 is taken.
+constexpr uint32_t ConstantDetail = 2 << 5;
+/// A fresh output is a few moves away from its gadgets.
+constexpr unsigned MaxLeadingSteps = 256;
+
+std::array<uint32_t, 32> eachOf(uint32_t Bits) {
+  std::array<uint32_t, 32> Rows;
+  for (unsigned Row = 0; Row < 32; ++Row)
+    Rows[Row] = Bits & 1u << Row;
+  return Rows;
+}
+
 } // namespace
 
 Sharings::Sharings(MoveTable &Moves) : Moves(Moves) {
   add({Gate::Public, {}, {}, 0, 0, {}});
+  add({Gate::Garbage, {}, {}, 0, 0, {}, 0, ~0u});
+  Entries.push_back(Entries[0]);
+}
+
+uint32_t Sharings::detailOf(Sharing A) const {
+  A = canonical(A);
+  return A.Ref == 0 ? ConstantDetail : A.entry() == 1 ? 0 : A.Ref;
+}
+
+Sharing Sharings::ofDetail(uint32_t Detail) const {
+  return Detail == 0 ? Sharing::lost() : canonical({Detail});
 }
 
 Sharing Sharings::add(Entry New) {
@@ -46,14 +69,25 @@ Sharing Sharings::bitXor(Sharing A, Sharing B) {
   B = canonical(B);
   if (A.Ref > B.Ref)
     std::swap(A, B);
-  if (A.Ref == 0 || A.Ref == B.Ref)
-    return A.Ref == 0 ? B : Sharing();
+  if (A.Ref == 0)
+    return B;
+  if ((lostBits(A) | lostBits(B)) == ~0u)
+    return Sharing::lost();
+  if (A.Ref == B.Ref)
+    return lostBits(A) == 0 ? Sharing() : Sharing::lost();
   const int By = A.rotation();
   A = A.rotated(-By);
   B = B.rotated(-By);
   const auto [Known, IsNew] = Xors.try_emplace(keyOf(A.Ref, B.Ref));
   if (IsNew)
-    Known->second = add({Gate::Xor, A, B, 0, sample(A) ^ sample(B), {}});
+    Known->second = add({Gate::Xor,
+                         A,
+                         B,
+                         0,
+                         sample(A) ^ sample(B),
+                         {},
+                         0,
+                         lostBits(A) | lostBits(B)});
   return Known->second.rotated(By);
 }
 
@@ -66,41 +100,61 @@ Sharing Sharings::move(Sharing A, MoveId Id) {
     return A.rotated(Move.Parts[0].first);
   const auto [Known, IsNew] = Moved.try_emplace(keyOf(A.Ref, Id));
   if (IsNew)
-    Known->second = add({Gate::Move, A, {}, Id, Move.apply(sample(A)), {}});
+    Known->second = add({Gate::Move,
+                         A,
+                         {},
+                         Id,
+                         Move.apply(sample(A)),
+                         {},
+                         0,
+                         Move.apply(lostBits(A))});
   return Known->second;
+}
+
+Sharing Sharings::unknownMap(Gate::Kind What, Sharing A, uint32_t Key) {
+  A = canonical(A);
+  if (A.Ref == 0 || lostBits(A) != 0)
+    return A.Ref == 0 ? A : Sharing::lost();
+  const auto [Known, IsNew] =
+      Mapped.try_emplace(keyOf(A.Ref, 2 * Key + (What == Gate::Mix)));
+  if (IsNew)
+    Known->second = fresh(What, Key, A);
+  return Known->second;
+}
+
+void Sharings::select(Selections &Open, Sharing From,
+                      const Selection &Bits) const {
+  From = canonical(From);
+  Selection &Sum = Open[From.entry()];
+  for (unsigned Row = 0; Row < 32; ++Row)
+    Sum[Row] ^= rotl(Bits[Row], From.rotation());
+}
+
+/// Selects the same from the entry's operands. False if it is no known sum.
+bool Sharings::expand(Selections &Open, const Entry &Linear,
+                      Selection Bits) const {
+  if (Linear.What == Gate::Xor)
+    select(Open, Linear.B, Bits);
+  else if (Linear.What == Gate::Move)
+    for (uint32_t &Row : Bits)
+      Row = Moves[Linear.Detail].pullBack(Row);
+  else
+    return Linear.What == Gate::Public;
+  select(Open, Linear.A, Bits);
+  return true;
 }
 
 /// Pushes the 32 bits of A ^ B back towards the fresh sharings, latest entry
 /// first, until nothing is left.
 bool Sharings::cancel(Sharing A, Sharing B) const {
-  using Selection = std::array<uint32_t, 32>;
-  std::map<uint32_t, Selection> Open;
-  const auto Add = [&](Sharing To, const Selection &Bits) {
-    To = canonical(To);
-    Selection &Sum = Open[To.entry()];
-    for (unsigned Row = 0; Row < 32; ++Row)
-      Sum[Row] ^= rotl(Bits[Row], To.rotation());
-  };
-  Selection Bits;
-  for (unsigned Row = 0; Row < 32; ++Row)
-    Bits[Row] = 1u << Row;
-  Add(A, Bits);
-  Add(B, Bits);
-
+  Selections Open;
+  select(Open, A, eachOf(~0u));
+  select(Open, B, eachOf(~0u));
   while (!Open.empty()) {
-    const Entry &Latest = Entries[Open.rbegin()->first];
-    Bits = Open.rbegin()->second;
-    Open.erase(std::prev(Open.end()));
-    if (Bits == Selection{} || Latest.What == Gate::Public)
-      continue;
-    if (Latest.What == Gate::Xor)
-      Add(Latest.B, Bits);
-    else if (Latest.What == Gate::Move)
-      for (uint32_t &Row : Bits)
-        Row = Moves[Latest.Detail].pullBack(Row);
-    else
+    const auto [Number, Bits] = *Open.rbegin();
+    Open.erase(Number);
+    if (Bits != Selection{} && !expand(Open, Entries[Number], Bits))
       return false;
-    Add(Latest.A, Bits);
   }
   return true;
 }
@@ -108,6 +162,8 @@ bool Sharings::cancel(Sharing A, Sharing B) const {
 bool Sharings::equal(Sharing A, Sharing B) {
   A = canonical(A);
   B = canonical(B);
+  if ((lostBits(A) | lostBits(B)) != 0)
+    return false;
   if (A.Ref == B.Ref)
     return true;
   if (sample(A) != sample(B) || !cancel(A, B))
@@ -121,7 +177,7 @@ bool Sharings::equal(Sharing A, Sharing B) {
 
 bool Sharings::equalUpToRotation(Sharing A, Sharing B) {
   if (canonical(A).entry() == canonical(B).entry())
-    return true;
+    return lostBits(A) == 0;
   for (int By = 0; By < 32; ++By)
     if (equal(A.rotated(By), B))
       return true;
@@ -129,6 +185,8 @@ bool Sharings::equalUpToRotation(Sharing A, Sharing B) {
 }
 
 bool Sharings::mayDependOn(Sharing A, Sharing Of) {
+  if (lostBits(A) != 0)
+    return true;
   ++Searches;
   SmallVector<uint32_t, 32> Open = {A.entry()};
   while (!Open.empty()) {
@@ -139,10 +197,75 @@ bool Sharings::mayDependOn(Sharing A, Sharing Of) {
     if (Number < Of.entry() ||
         std::exchange(Next.Visited, Searches) == Searches)
       continue;
-    if (Next.What == Gate::Xor || Next.What == Gate::Move)
+    if (Next.What < Gate::Product)
       Open.append({Next.A.entry(), Next.B.entry()});
   }
   return false;
+}
+
+bool Sharings::leadingBits(Sharing A, uint32_t Bits,
+                           SmallVectorImpl<Sharing> &Leads) const {
+  Selections Open;
+  select(Open, A, eachOf(Bits));
+  for (unsigned Steps = 0; Bits != 0 && !Open.empty(); ++Steps) {
+    auto [Number, Rows] = *Open.rbegin();
+    Open.erase(Number);
+    if (Steps == MaxLeadingSteps)
+      return false;
+    if (Rows == Selection{} || expand(Open, Entries[Number], Rows))
+      continue;
+    for (unsigned Row = 0; Row < 32; ++Row) {
+      if (Rows[Row] == 0 || (Bits >> Row & 1) == 0)
+        continue;
+      if (Entries[Number].What < Gate::Product)
+        return false;
+      Leads.push_back({Number << 5 | countr_zero(Rows[Row])});
+      Bits &= ~(1u << Row);
+    }
+  }
+  return Bits == 0;
+}
+
+std::optional<uint32_t>
+Sharings::findDoubtfulProduct(ArrayRef<uint32_t> Forbidden) const {
+  std::vector<bool> Reached(size());
+  for (const uint32_t Number : Forbidden)
+    Reached[Number] = true;
+  for (const auto &[Number, E] : enumerate(Entries)) {
+    const bool FromForbidden = Reached[E.A.entry()] || Reached[E.B.entry()];
+    if (E.What == Gate::Product &&
+        (FromForbidden || (lostBits(E.A) | lostBits(E.B)) != 0))
+      return E.Detail;
+    if (E.What < Gate::Product)
+      Reached[Number] = FromForbidden;
+  }
+  return std::nullopt;
+}
+
+void Sharings::dropGadgets(uint32_t From) {
+  for (Entry &E : drop_begin(Entries, From))
+    if (E.What >= Gate::Product)
+      E = {Gate::Garbage, {}, {}, 0, 0, E.Same, 0, ~0u};
+}
+
+bool Sharings::replay(const Sharings &Other, MutableArrayRef<Sharing> Map) {
+  const auto Own = [&](Sharing A) {
+    return Map[A.entry()].rotated(A.rotation());
+  };
+  bool Tracked = true;
+  for (const auto &[Number, E] : enumerate(Other.Entries)) {
+    const Sharing A = Own(E.A), B = Own(E.B);
+    if (E.What == Gate::Product)
+      Tracked &= (lostBits(A) | lostBits(B)) == 0;
+    // The public word of a Mask or a Mix may be another one each time.
+    if (E.What != Gate::Input)
+      Map[Number] = E.What == Gate::Public    ? Sharing()
+                    : E.What == Gate::Xor     ? bitXor(A, B)
+                    : E.What == Gate::Move    ? move(A, E.Detail)
+                    : E.What >= Gate::Product ? fresh(E.What, E.Detail, A, B)
+                                              : Sharing::lost();
+  }
+  return Tracked;
 }
 
 Circuit Sharings::toCircuit(ArrayRef<Sharing> Wanted,
@@ -173,9 +296,11 @@ Circuit Sharings::toCircuit(ArrayRef<Sharing> Wanted,
       }
       Plain.push_back(Result.move(Plain[From.entry()], Map));
     } else {
-      const bool Leaf = E.What == Gate::Input || E.What == Gate::Public;
+      const bool Leaf = E.What <= Gate::Public;
+      const bool Binary =
+          is_contained({Gate::Xor, Gate::Product, Gate::PiniProduct}, E.What);
       const WireId A = Leaf ? NoWire : WireOf(E.A);
-      const WireId B = Leaf || E.What == Gate::Refresh ? NoWire : WireOf(E.B);
+      const WireId B = Binary ? WireOf(E.B) : NoWire;
       Result.Origin = E.Detail;
       Plain.push_back(Result.add(E.What, A, B));
     }

@@ -6,9 +6,12 @@
 ///   t0 = a0 ^ (b0 >> 1)     t1 = (b1 >> 1) ^ a1         t = a ^ (b >> 1)
 ///   c0, c1 from t0 b0, t0 b1, t1 b0, t1 b1 and r        c = product(t, b)
 ///
-/// Had t1 been a1 ^ b1, no sharing would fit both, and the proof would stop.
+/// Had t1 been a1 ^ b1, no sharing would fit both, and t would be lost. A
+/// refresh or a PINI1 product takes it all the same. An ISW product does not.
 
 #include "Structure.h"
+
+#include "Randoms.h"
 
 using namespace llvm;
 
@@ -23,13 +26,13 @@ public:
   std::optional<Obstacle> run() {
     S.OfNode.resize(Graph.size());
     S.Gates.resize(Found.Gadgets.size());
-    for (size_t Input = 0; Input < Graph.Inputs.size(); ++Input)
-      Inputs.push_back(S.Linear.fresh(Gate::Input, 0));
+    for (const SecretWord Where : Graph.Inputs)
+      Inputs.push_back(S.Whole.input(Where));
     for (Id = 1; Id < Graph.size() && !Stop; ++Id)
       if (Found[Id].Is == Role::Share)
         S.OfNode[Id] = Found[Id].Gadget == None ? linear(Graph[Id]) : output();
     for (const Output &Out : Graph.Outputs)
-      checkOutput(Out);
+      S.Outputs.push_back(commonSharing(Out));
     return Stop;
   }
 
@@ -38,27 +41,55 @@ private:
 
   void fail(Status Severity, SiteId At, const Twine &Message,
             ArrayRef<TracedWord> About = {}) {
-    if (Stop)
-      return;
     // Any failure here has got further than one in finding the roles.
-    Stop = {Graph.finding(Severity, Problem::Gadget, At, Message),
-            Graph.size() + Id};
+    if (!Stop)
+      Stop = {finding(Severity, At, Message, About), Graph.size() + Id};
+  }
+  void lose(SiteId At, const Twine &Message, ArrayRef<TracedWord> About) {
+    if (!S.Untracked)
+      S.Untracked = finding(Status::Undecided, At, Message, About);
+  }
+  Finding finding(Status Severity, SiteId At, const Twine &Message,
+                  ArrayRef<TracedWord> About) const {
+    Finding Result = Graph.finding(Severity, Problem::Gadget, At, Message);
     for (const TracedWord Each : About)
       if (Each.node() != 0)
-        Stop->Why.Values.push_back(describe(Graph, Found, Each.node()));
+        Result.Values.push_back(describe(Graph, Found, Each.node()));
+    return Result;
+  }
+
+  Sharing masked(Sharing A, TracedWord By) {
+    A = S.Linear.mask(A, Graph.ones(By));
+    if (Graph.isKnown(By))
+      return A;
+    // Each share index may work in a frame of its own.
+    const int Frame = By.rotation();
+    return S.Linear
+        .unknownMap(Gate::Mask, A.rotated(-Frame),
+                    S.Whole.numberOf(Graph, By.rotated(-Frame)))
+        .rotated(Frame);
   }
 
   Sharing linear(const Node &N) {
     if (N.Op == NodeOp::Input)
       return Inputs[N.A.Flip];
+    if (N.Op == NodeOp::Carried) {
+      const uint32_t Detail = Graph.Carried[N.A.Flip].Means.Detail;
+      return Detail == 0 ? S.Linear.mask(Sharing::lost(), N.Support)
+                         : S.Linear.ofDetail(Detail);
+    }
     const Sharing A = S.sharingOf(N.A), B = S.sharingOf(N.B);
+    if (N.Op == NodeOp::Shift && Graph.isPublic(N.B))
+      return S.Linear.unknownMap(Gate::Mix, A, S.Whole.numberOf(Graph, N.B));
     if (N.Op == NodeOp::Move)
       return S.Linear.move(A, N.B.Flip);
     if (N.Op == NodeOp::And && Graph.isPublic(N.A))
-      return S.Linear.mask(B, Graph.value(N.A));
+      return masked(B, N.A);
     if (N.Op == NodeOp::And && Graph.isPublic(N.B))
-      return S.Linear.mask(A, Graph.value(N.B));
-    return S.Linear.bitXor(A, B);
+      return masked(A, N.B);
+    if (N.Op == NodeOp::Xor || (N.Op == NodeOp::And && isLinearAnd(Graph, N)))
+      return S.Linear.bitXor(A, B);
+    return Sharing::lost();
   }
 
   /// A gadget enters the circuit at its first output. Its operands are checked
@@ -88,7 +119,8 @@ private:
     const Sharing Result = Own.Result.rotated(-Shape.Frames[Index]);
     if (Id == *max_element(G.Outputs)) {
       checkOperands(G, Own, Shape);
-      if (Shares <= MaxExactShares && !Stop && !passesExactCheck(S, G, Shape))
+      if (Shares <= MaxExactShares && !Stop && !S.Untracked &&
+          !passesExactCheck(S, G, Shape))
         fail(Status::Flawed, Graph[Id].Site,
              "this gadget does not pass the exact check");
       Open.erase(Number);
@@ -96,9 +128,11 @@ private:
     return Result;
   }
 
+  bool hasIndex(TracedWord W, unsigned Index) const {
+    return Graph.isPublic(W) || Found[W].Index == Index;
+  }
   bool isShare(TracedWord W, Sharing Of, unsigned Index) {
-    return (Graph.isPublic(W) || Found[W].Index == Index) &&
-           S.Linear.equal(S.sharingOf(W), Of);
+    return hasIndex(W, Index) && S.Linear.equal(S.sharingOf(W), Of);
   }
 
   /// Puts the operands of P in the order a_I, b_J, if that is what they are.
@@ -134,44 +168,60 @@ private:
     return Fits();
   }
 
-  bool checkPiniPair(const GadgetShape::Pair &Pair, Sharing Gating,
-                     Sharing Blinded) {
+  bool checkPiniPair(const GadgetShape::Pair &Pair) const {
     return all_of(seq(2u), [&](unsigned Side) {
       const unsigned Own = Side ? Pair.J : Pair.I;
-      return isShare(Pair.Crosses[Side].A, Gating, Own) &&
-             isShare(Pair.Complements[Side], Gating, Own) &&
-             isShare(Pair.Crosses[Side].B, Blinded, Pair.I + Pair.J - Own);
+      return hasIndex(Pair.Crosses[Side].A, Own) &&
+             hasIndex(Pair.Crosses[Side].B, Pair.I + Pair.J - Own);
     });
   }
 
   void checkOperands(const FoundGadget &G, const Structure::Gate &Own,
                      GadgetShape &Shape) {
+    const bool IsIsw = G.Of == Family::Isw;
     for (const auto &[Index, Start] : enumerate(Shape.Starts))
-      if (!orient(Start, Own, Index, Index))
-        fail(Status::Undecided, Graph[G.Outputs[Index]].Site,
+      if (IsIsw && !orient(Start, Own, Index, Index))
+        lose(Graph[G.Outputs[Index]].Site,
              "share " + Twine(Index) +
                  " of a gadget's operand is not computed as the other shares "
                  "are",
              {Start.A, Start.B});
-    for (GadgetShape::Pair &Pair : Shape.Pairs)
-      if (G.Of == Family::Isw ? !checkIswPair(Pair, Own, Shape)
-                              : !checkPiniPair(Pair, Own.A, Own.B) &&
-                                    !checkPiniPair(Pair, Own.B, Own.A))
-        fail(Status::Undecided, Graph[Pair.Crosses[0].Id].Site,
-             "the cross products of shares " + Twine(Pair.I) + " and " +
-                 Twine(Pair.J) + " are not those of the gadget's operands",
-             {TracedWord::of(Pair.Crosses[0].Id),
-              TracedWord::of(Pair.Crosses[1].Id)});
+    // What is declassified must be a value, and no mixture of masks.
+    const auto IsTracked = [&](const Product &Start) {
+      return S.Linear.lostBits(S.sharingOf(Start.A)) == 0;
+    };
+    if (G.Revealed != 0 && all_of(Shape.Starts, IsTracked))
+      for (const auto &[Index, Start] : enumerate(Shape.Starts))
+        if (!isShare(Start.A, Own.A, Index))
+          fail(Status::Undecided, Graph[G.Revealed].Site,
+               "the shares of a declassified value are not all computed in the "
+               "same way",
+               {Start.A});
+    for (GadgetShape::Pair &Pair : Shape.Pairs) {
+      if (IsIsw ? checkIswPair(Pair, Own, Shape) : checkPiniPair(Pair))
+        continue;
+      lose(Graph[Pair.Crosses[0].Id].Site,
+           "the cross products of shares " + Twine(Pair.I) + " and " +
+               Twine(Pair.J) + " are not those of the gadget's operands",
+           {TracedWord::of(Pair.Crosses[0].Id),
+            TracedWord::of(Pair.Crosses[1].Id)});
+      if (!IsIsw)
+        Stop = {*S.Untracked, Graph.size() + Id};
+    }
   }
 
-  void checkOutput(const Output &Out) {
-    S.Outputs.push_back(S.sharingOf(Out.Shares[0]));
-    for (const TracedWord Share : Out.Shares)
-      if (!Stop && !S.Linear.equal(S.sharingOf(Share), S.Outputs.back()))
-        fail(Status::Undecided, Out.Site,
-             "the shares of " + Graph.nameOf(Out.Where) +
-                 " are not all computed in the same way",
-             {Out.Shares[0], Share});
+  /// Of the bits that were written.
+  Sharing commonSharing(const Output &Out) {
+    const auto Written = [&](TracedWord Share) {
+      return S.Linear.mask(S.sharingOf(Share), Out.Written);
+    };
+    const Sharing First = Written(Out.Shares[0]);
+    return all_of(Out.Shares,
+                  [&](TracedWord Share) {
+                    return S.Linear.equal(Written(Share), First);
+                  })
+               ? First
+               : Sharing::lost();
   }
 
   Structure &S;
@@ -186,17 +236,48 @@ private:
 
 } // namespace
 
-std::unique_ptr<Structure> recoverStructure(Trace &Graph, Finding &Why) {
+Sharing WholeCircuit::input(SecretWord Where) {
+  if (Where.Varying != 0)
+    return Sharing::lost();
+  const auto [Known, IsNew] = Inputs.try_emplace({Where.Buffer, Where.Offset});
+  if (IsNew)
+    Known->second = Linear.fresh(Gate::Input, 0);
+  return Known->second;
+}
+
+uint32_t WholeCircuit::numberOf(const Trace &Graph, TracedWord Public) {
+  const Node &N = Graph[Public.node()];
+  std::array<uint32_t, 5> Key = {0, Graph.value(Public)};
+  if (!Graph.isKnown(Public)) {
+    // Only the words that are close to an Unknown are told apart.
+    const bool Plain =
+        N.Op == NodeOp::Unknown ||
+        (N.Op == NodeOp::Move && Graph[N.A.node()].Op == NodeOp::Unknown);
+    Key = {1, uint32_t(PublicWords.size())};
+    if (Plain)
+      Key = {uint32_t(N.Op) + 1, numberOf(Graph, N.A), N.B.Flip,
+             uint32_t(Public.rotation()), Public.Flip};
+  }
+  return PublicWords.try_emplace(Key, PublicWords.size()).first->second;
+}
+
+std::unique_ptr<Structure> recoverStructure(const Trace &Graph,
+                                            WholeCircuit &Whole, Finding &Why) {
+  const uint32_t Before = Whole.Linear.size();
   NodeId Furthest = 0;
   for (const Guess Assume : {Guess::Isw, Guess::IswBalanced, Guess::Refresh}) {
-    auto Result = std::make_unique<Structure>(Graph);
+    auto Result = std::make_unique<Structure>(Graph, Whole);
     bool Guessed = false;
     std::optional<Obstacle> Stop =
         assignRoles(Graph, Assume, Result->Found, Guessed);
     if (!Stop)
       Stop = CircuitBuilder(*Result).run();
+    // Another guess may do without an ISW product that cannot be followed.
+    if (!Stop && Result->Untracked && Guessed)
+      Stop = {*Result->Untracked, 2 * Graph.size()};
     if (!Stop)
       return Result;
+    Whole.Linear.dropGadgets(Before);
     if (Stop->At > Furthest) {
       Furthest = Stop->At;
       Why = std::move(Stop->Why);

@@ -9,9 +9,26 @@
 
 namespace maskpass::verify {
 
-/// The gadgets of a run, and the linear functions between them.
+/// The circuit of all the segments so far.
+struct WholeCircuit {
+  explicit WholeCircuit(MoveTable &Moves) : Linear(Moves) {}
+
+  Sharing input(SecretWord Where);
+  /// Equal numbers mean equal public words.
+  uint32_t numberOf(const Trace &Graph, TracedWord Public);
+
+  Sharings Linear;
+  /// By buffer and offset.
+  std::map<std::pair<unsigned, int32_t>, Sharing> Inputs;
+  std::map<std::array<uint32_t, 5>, uint32_t> PublicWords;
+  /// Some inputs stand for any sharings, which may be related.
+  bool HasStandIns = false;
+};
+
+/// The gadgets of a segment, and the linear functions between them.
 struct Structure {
-  explicit Structure(Trace &Graph) : Graph(Graph), Linear(Graph.Moves) {}
+  Structure(const Trace &Graph, WholeCircuit &Whole)
+      : Graph(Graph), Whole(Whole), Linear(Whole.Linear) {}
 
   /// A gadget as the circuit sees it. A refresh has no B.
   struct Gate {
@@ -24,27 +41,48 @@ struct Structure {
 
   const Trace &Graph;
   Roles Found;
-  Sharings Linear;
+  WholeCircuit &Whole;
+  Sharings &Linear;
   /// For each node that is a share.
   std::vector<Sharing> OfNode;
   /// By gadget, and by Trace::Outputs.
   std::vector<Gate> Gates;
   std::vector<Sharing> Outputs;
+  /// Why an ISW product is not in the circuit as it was computed.
+  std::optional<Finding> Untracked;
 };
 
 /// Checks isolation and each gadget. Null, with Why set, if that fails.
-std::unique_ptr<Structure> recoverStructure(Trace &Graph, Finding &Why);
+std::unique_ptr<Structure> recoverStructure(const Trace &Graph,
+                                            WholeCircuit &Whole, Finding &Why);
 
 /// Whether a gadget of up to MaxExactShares is SNI, and PINI if it is PINI1.
 /// The products in Shape must have their operands in order.
 bool passesExactCheck(const Structure &S, const FoundGadget &G,
                       const GadgetShape &Shape);
 
-/// The probing check of the circuit, and of its outputs as later inputs.
-std::vector<Finding> checkComposition(const Structure &Recovered);
+/// What a path leaves in one word of a secret as it returns.
+struct Returned {
+  Sharing Value;
+  uint32_t Written = 0;
+  /// What to say if it is not fresh.
+  Finding IfStale;
+};
+
+/// The probing check of the circuit, and of each path's outputs as later
+/// inputs.
+std::vector<Finding>
+checkComposition(const Sharings &Linear,
+                 const std::deque<binary::Instruction> &Code,
+                 llvm::ArrayRef<std::vector<Returned>> Paths);
 
 /// The transitions that may need more than one probe does.
 std::vector<Transition> harmfulTransitions(Structure &Recovered);
+
+/// What the next segment is told about a word that is not public.
+Meaning meaningOf(Structure &Recovered, NodeId Id);
+/// What holds of a word that means either.
+Meaning joinMeanings(Meaning A, Meaning B, unsigned Shares);
 
 } // namespace maskpass::verify
 

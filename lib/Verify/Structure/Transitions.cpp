@@ -16,10 +16,29 @@
 
 #include "Structure.h"
 
+#include "llvm/ADT/DenseSet.h"
+
 using namespace llvm;
 
 namespace maskpass::verify {
 namespace {
+
+/// The Index of a Meaning::Other says what may follow it, and 0 allows only
+/// public words. From three shares it is one more than the share index that
+/// may. On two it has these flags, and the Detail is its gadget's result.
+enum Allowed : uint8_t {
+  /// Shifted by a share index: such shares, unless they come from that result.
+  Unrelated = 1,
+  /// Likewise, but all of them.
+  AnyShare = 4,
+  /// What a new random word blinds.
+  BlindedWords = 16,
+};
+
+uint8_t allowedBeside(unsigned Index, unsigned Shares) {
+  return Shares > 2 ? Index + 1
+                    : (Unrelated | AnyShare) << Index | BlindedWords;
+}
 
 class TransitionRule {
 public:
@@ -29,6 +48,10 @@ public:
   bool harmless(TracedWord X, TracedWord Y) {
     if (Found[X].Is == Role::Passing || Found[Y].Is == Role::Passing)
       return partsHarmless(X, Y);
+    if (Found[X].Is == Role::Leftover)
+      return besideLeftover(X, Y);
+    if (Found[Y].Is == Role::Leftover)
+      return besideLeftover(Y, X);
     if (Graph.shares() > 2 && (isInside(X) || isInside(Y)))
       return Graph.differByAnOperand(X, Y) ||
              (rowOf(X) != None && rowOf(X) == rowOf(Y));
@@ -47,6 +70,33 @@ public:
     }
     const Needs Later = needs({Y}, false);
     return !Later || besideShares(X, *Later, Found[Y].Gadget);
+  }
+
+  /// Of a word that is not Passing.
+  Meaning meaningOf(TracedWord W) {
+    const NodeRole &R = Found[W];
+    if (R.Is == Role::Leftover)
+      return carriedBy(W);
+    if (R.Is == Role::Random && R.Gadget == None)
+      return {Meaning::Random, 0, 0};
+    if (!isInside(W))
+      return R.Index < Graph.shares()
+                 ? Meaning::share(R.Index, S.Linear.detailOf(S.sharingOf(W)))
+                 : Meaning::other();
+    if (Graph.shares() > 2)
+      return {Meaning::Other, uint8_t(rowOf(W) + 1), 0};
+    if (R.Gadget == None)
+      return Meaning::other();
+    uint8_t Flags = BlindedWords;
+    const Needs Alone = needs({W}, false);
+    for (const unsigned Index : {0, 1}) {
+      if (Alone && !allOfIndex(*Alone, Index))
+        continue;
+      Flags |= Unrelated << Index;
+      if (Found.Gadgets[R.Gadget].Revealed != 0 || safeBesideOutput(W, Index))
+        Flags |= AnyShare << Index;
+    }
+    return {Meaning::Other, Flags, S.Gates[R.Gadget].Result.Ref};
   }
 
 private:
@@ -75,6 +125,60 @@ private:
     return S.Linear.equal(S.sharingOf(Share), {});
   }
 
+  bool allOfIndex(ArrayRef<TracedWord> Shares, uint32_t Index) {
+    return all_of(Shares, [&](TracedWord W) {
+      return Found[W].Index == Index || isConstant(W);
+    });
+  }
+  Meaning carriedBy(TracedWord W) const {
+    return Graph.Carried[Graph[W.node()].A.Flip].Means;
+  }
+
+  bool besideLeftover(TracedWord Old, TracedWord Other) {
+    const Meaning Means = carriedBy(Old);
+    if (Old.node() == Other.node() || Graph.isPublic(Other))
+      return true;
+    if (Means.Index == 0)
+      return false;
+    if (Found[Other].Is == Role::Leftover)
+      return Graph.shares() > 2 && carriedBy(Other).Index == Means.Index;
+    if (Graph.shares() > 2)
+      return rowOf(Other) + 1 == Means.Index;
+    const Needs Shares =
+        isInside(Other) ? needs({Other}, false) : Needs({Other});
+    const auto Fits = [&](TracedWord W) {
+      const uint32_t Index = Found[W].Index;
+      if (isConstant(W) || Index > 1)
+        return isConstant(W);
+      // A stand-in does not say what it was computed from.
+      return (Means.Index & AnyShare << Index) != 0 ||
+             ((Means.Index & Unrelated << Index) != 0 && Means.Detail != 0 &&
+              !S.Whole.HasStandIns &&
+              !S.Linear.mayDependOn(S.sharingOf(W), {Means.Detail}));
+    };
+    return !Shares ||
+           (all_of(*Shares, Fits) && fitOneProbe(*Shares, Found[Other].Gadget));
+  }
+
+  /// Whether a share may be a function of the gadget's outputs.
+  bool comesFrom(TracedWord Share, uint32_t Gadget) const {
+    const NodeId First = *min_element(Found.Gadgets[Gadget].Outputs);
+    SmallVector<NodeId, 16> Open = {Share.node()};
+    SmallDenseSet<NodeId, 16> Seen;
+    while (!Open.empty()) {
+      const NodeId Id = Open.pop_back_val();
+      const Node &N = Graph[Id];
+      if (Id < First || !Seen.insert(Id).second)
+        continue;
+      if (Found[Id].Gadget == Gadget ||
+          (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent))
+        return true;
+      if (Found[Id].Gadget == None)
+        Open.append({N.A.node(), N.B.node()});
+    }
+    return false;
+  }
+
   /// A narrow store shows parts of words, which do not cancel.
   bool partsHarmless(TracedWord X, TracedWord Y) {
     SmallVector<TracedWord, 8> Open = {X, Y}, Shares, Wires;
@@ -84,6 +188,19 @@ private:
         Open.append({Graph[W.node()].A, Graph[W.node()].B});
       else if (!Graph.isPublic(W))
         (isInside(W) ? Wires : Shares).push_back(W);
+    }
+    const auto IsLeftover = [&](TracedWord W) {
+      return Found[W].Is == Role::Leftover;
+    };
+    if (auto *Old = find_if(Shares, IsLeftover); Old != Shares.end()) {
+      const TracedWord Leftover = *Old;
+      erase_if(Shares,
+               [&](TracedWord W) { return W.node() == Leftover.node(); });
+      return Wires.empty() &&
+             all_of(
+                 Shares,
+                 [&](TracedWord W) { return besideLeftover(Leftover, W); }) &&
+             (Graph.shares() > 2 || fitOneProbe(Shares, None));
     }
     if (Graph.shares() > 2 && !Wires.empty() && !Shares.empty())
       return false;
@@ -250,11 +367,7 @@ private:
     if (!R.Whole)
       return false;
     Needs Both = needs({Wire, Output}, /*Aligned=*/true);
-    if (!Both)
-      return true;
-    return all_of(*Both, [&](TracedWord W) {
-      return Found[W].Index == Index || isConstant(W);
-    });
+    return !Both || allOfIndex(*Both, Index);
   }
 
   /// Shares may come from the outputs of Wire's gadget. If they are what a wire
@@ -268,7 +381,8 @@ private:
         return false;
     }
     const auto FromOutput = [&](TracedWord W) {
-      return S.Linear.mayDependOn(S.sharingOf(W), S.Gates[Gadget].Result);
+      return comesFrom(W, Gadget) &&
+             S.Linear.mayDependOn(S.sharingOf(W), S.Gates[Gadget].Result);
     };
     uint32_t Seen = None;
     for (const TracedWord W : Shares) {
@@ -299,6 +413,42 @@ std::vector<Transition> harmfulTransitions(Structure &Recovered) {
     if (!Rule.harmless(T.older(), T.newer()))
       Harmful.push_back(T);
   return Harmful;
+}
+
+Meaning meaningOf(Structure &Recovered, NodeId Id) {
+  const Trace &Graph = Recovered.Graph;
+  TransitionRule Rule(Recovered);
+  if (!Graph[Id].Passing)
+    return Rule.meaningOf(TracedWord::of(Id));
+  std::optional<uint8_t> Index;
+  for (const NodeId Part : partsOf(Graph, Id)) {
+    const Meaning Means = Rule.meaningOf(TracedWord::of(Part));
+    if (Means.Is != Meaning::Share ||
+        Means.Index != Index.value_or(Means.Index))
+      return Meaning::other();
+    Index = Means.Index;
+  }
+  return Index ? Meaning::share(*Index) : Meaning::other();
+}
+
+Meaning joinMeanings(Meaning A, Meaning B, unsigned Shares) {
+  if (A == B)
+    return A;
+  if (A.Is == Meaning::Random || B.Is == Meaning::Random)
+    return Meaning::other();
+  if (A.Is > B.Is)
+    std::swap(A, B);
+  if (A.Is == Meaning::Public || (A.Is == B.Is && A.Index == B.Index))
+    return {B.Is, B.Index, 0};
+  const auto Allows = [&](Meaning M) {
+    return M.Is == Meaning::Share ? allowedBeside(M.Index, Shares) : M.Index;
+  };
+  const uint8_t OfA = Allows(A), OfB = Allows(B);
+  return {Meaning::Other,
+          uint8_t(Shares == 2  ? OfA & OfB
+                  : OfA == OfB ? OfA
+                               : 0),
+          0};
 }
 
 } // namespace maskpass::verify
