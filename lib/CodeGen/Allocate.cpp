@@ -22,9 +22,11 @@
 #include "Polish.h"
 #include "Schedule.h"
 #include "Separate.h"
+#include "Tighten.h"
 
 #include "llvm/ADT/DenseSet.h"
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 #include "llvm/ADT/Statistic.h"
 #include "llvm/ADT/bit.h"
 #include "llvm/Support/Debug.h"
@@ -72,7 +74,9 @@ private:
   RegValues heldAtBackEdge(const SpilledBlock &Spilled) const;
   Homes place(const RegValues &Held, SpillWords &From) const;
   void tryEntry(const std::vector<MInst> &Order, const FirstUses &Uses,
-                Homes Entry, SpillWords With);
+                Homes Entry, SpillWords With, double Effort = 0);
+  void tryAssigning(Attempt Try, SpilledBlock Spilled, const Boundary &Ends,
+                    const Homes &Hints);
   void tryOrder(std::vector<MInst> Order);
   void tryOtherRegisters();
   void tryPolishing(double Effort);
@@ -101,6 +105,17 @@ private:
 };
 
 } // namespace
+
+/// Effort is the number of moves for each instruction.
+static llvm::SmallVector<SearchEffort> sweepsFor(double Effort) {
+  constexpr double Least = 3, PerSweep = 40, Most = 10;
+  llvm::SmallVector<SearchEffort> Sweeps;
+  if (Effort >= Least)
+    for (unsigned Seed :
+         llvm::seq(unsigned(std::clamp(Effort / PerSweep, 1.0, Most))))
+      Sweeps.push_back({unsigned(std::min(Effort, PerSweep)), Seed});
+  return Sweeps;
+}
 
 /// Finds where the values of block Id arrive.
 void Allocator::begin(BlockId Id) {
@@ -296,9 +311,24 @@ Homes Allocator::place(const RegValues &Held, SpillWords &From) const {
   return Entry;
 }
 
-/// Makes one attempt. Its cost includes the moves back to the head of a loop.
+/// Finishes an attempt. Its cost includes the moves back to the head of a loop.
+void Allocator::tryAssigning(Attempt Try, SpilledBlock Spilled,
+                             const Boundary &Ends, const Homes &Hints) {
+  Try.Exit = assign(Context, Spilled, Ends, Try.Entry, Hints, Try.Words);
+  std::vector<MInst> Whole = Spilled.Code;
+  SpillWords Scratch = Try.Words;
+  Scratch.reset({&Try.Exit, &Hints});
+  shuffle(Context, Try.Exit, Hints, Scratch, Whole);
+  Try.Cycles = Isa.countCycles(separateAlone(F, Isa, Rules, Whole));
+  Try.Code = std::move(Spilled.Code);
+  ++NumAttempts;
+  if (!Best || Try.Cycles < Best->Cycles)
+    Best = std::move(Try);
+}
+
+/// Makes one attempt, or with an Effort one after each sweep of tightening.
 void Allocator::tryEntry(const std::vector<MInst> &Order, const FirstUses &Uses,
-                         Homes Entry, SpillWords With) {
+                         Homes Entry, SpillWords With, double Effort) {
   const MBlock &B = F.Blocks[Current];
   RegValues Held;
   for (const Home &H : Entry)
@@ -319,17 +349,13 @@ void Allocator::tryEntry(const std::vector<MInst> &Order, const FirstUses &Uses,
       Hints = sentAlong(E, E.To == Current ? Entry : Entries[E.To]);
   if (B.Result != None)
     Hints = {{B.Result, Isa.Core.Abi.Result, None}};
-  Homes Exit = assign(Context, Spilled, Ends, Entry, Hints, With);
-
-  std::vector<MInst> Whole = Spilled.Code;
-  SpillWords Scratch = With;
-  Scratch.reset({&Exit, &Hints});
-  shuffle(Context, Exit, Hints, Scratch, Whole);
-  unsigned Cycles = Isa.countCycles(separateAlone(F, Isa, Rules, Whole));
-  ++NumAttempts;
-  if (!Best || Cycles < Best->Cycles)
-    Best = {Order,           std::move(Spilled.Code), std::move(Entry),
-            std::move(Exit), std::move(With),         Cycles};
+  Attempt Try{Order, {}, std::move(Entry), {}, std::move(With)};
+  if (!Effort)
+    return tryAssigning(std::move(Try), std::move(Spilled), Ends, Hints);
+  for (SearchEffort How : sweepsFor(Effort)) {
+    tighten(Context, Spilled, Try.Entry, Hints, How);
+    tryAssigning(Try, Spilled, Ends, Hints);
+  }
 }
 
 void Allocator::tryOrder(std::vector<MInst> Order) {
@@ -387,19 +413,14 @@ void Allocator::tryOtherRegisters() {
 }
 
 void Allocator::tryPolishing(double Effort) {
-  constexpr double Least = 3, PerSweep = 40, MostSweeps = 12;
-  unsigned Sweeps = std::clamp(Effort / PerSweep, 1.0, MostSweeps);
-  if (Effort < Least)
-    return;
   std::vector<MInst> Order = Best->Order;
-  for (unsigned Sweep = 0; Sweep < Sweeps; ++Sweep) {
+  for (SearchEffort How : sweepsFor(Effort)) {
     RegValues Held;
     for (const Home &H : Best->Entry)
       if (H.R != NoReg)
         Held.push_back(H.Value);
     Boundary Ends = boundary(Held, firstUses(F, Order), &Best->Entry);
-    Order = polish(Context, Order, Ends,
-                   {unsigned(std::min(Effort, PerSweep)), Sweep});
+    Order = polish(Context, Order, Ends, How);
     tryOrder(Order);
   }
 }
@@ -427,6 +448,11 @@ void Allocator::allocateBlock(BlockId Id, double Effort) {
   tryPolishing(Effort);
   if (SelfEdge && ordersToTry(B.Insts.size()) > 4)
     tryOtherRegisters();
+  if (!sweepsFor(Effort).empty()) {
+    const Attempt Polished = *Best;
+    tryEntry(Polished.Order, firstUses(F, Polished.Order), Polished.Entry,
+             Polished.Words, Effort);
+  }
   LLVM_DEBUG(llvm::dbgs() << F.Name << ", block " << Id << ": "
                           << B.Insts.size() << " instructions take "
                           << Unpolished << " cycles as scheduled, and "

@@ -184,6 +184,8 @@ Reg Assigner::choose(const MInst &I, uint32_t At) {
     if (Holds[R] != None ||
         (IsSource && !Context.Rules.mayOverwrite(I, R == I.RA ? I.A : I.B)))
       continue;
+    if (R == I.RDst) // As tighten() has proposed.
+      return R;
     int Cost = Isa.registerCost(I, R) + (I.Tied && R != I.RA ? Cycle : 0);
     if (I.Code != MOp::Poll && Context.Rules.harmful(Residue[R], I.Dst))
       Cost += Cycle;

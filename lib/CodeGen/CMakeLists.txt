@@ -22,6 +22,8 @@ maskpass_add_library(CodeGen
   Separate.cpp
   Shuffle.cpp
   Spill.cpp
+  Tighten.cpp
+  WindowSearch.cpp
   DEPENDS MaskPassGadgets MaskPassLinear MaskPassProgram)
 
 add_subdirectory(Portable)

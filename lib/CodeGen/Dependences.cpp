@@ -128,7 +128,8 @@ void GraphBuilder::add(const MInst &I) {
         Before.push_back(It->second);
   if (I.Volatile && LastVolatile != None)
     Before.push_back(LastVolatile);
-  if (I.isMemory() && !I.ReadOnly && !I.Draws && I.In != Area::Outgoing)
+  if (I.isMemory() && !I.ReadOnly && !I.Draws && I.In != Area::Outgoing &&
+      I.In != Area::Spill)
     addAccess(I, std::move(Before));
   else
     append(I, std::move(Before));

@@ -1,21 +1,17 @@
-//===- Polish.h - Local search for a cheaper order ------------------------===//
+//===- Polish.h - A cheaper order before spilling -------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #ifndef MASKPASS_LIB_CODEGEN_POLISH_H
 #define MASKPASS_LIB_CODEGEN_POLISH_H
 
 #include "Spill.h"
+#include "WindowSearch.h"
 
 namespace maskpass::codegen {
-
-struct PolishEffort {
-  unsigned MovesPerInstruction;
-  unsigned Seed;
-};
 
 /// Code in an order that is likely to take fewer cycles.
 std::vector<MInst> polish(const AllocationContext &Context,
                           llvm::ArrayRef<MInst> Code, const Boundary &Ends,
-                          PolishEffort How);
+                          SearchEffort How);
 
 } // namespace maskpass::codegen
 

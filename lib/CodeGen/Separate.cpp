@@ -15,6 +15,7 @@
 /// That only ever grows, so the blocks are separated again until it is stable.
 /// In both models the registers are also cleared before foreign code.
 #include "Separate.h"
+#include "QuickPorts.h"
 #include "Residue.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -23,6 +24,7 @@
 #include "llvm/Support/Debug.h"
 
 #include <array>
+#include <functional>
 
 #define DEBUG_TYPE "codegen"
 
@@ -72,11 +74,12 @@ private:
   void append(MInst I);
   void noteSpare(const MInst &Plain, const MInst &For);
   bool clearEarlier(Reg R);
-  void orient(MInst &I, const MInst *Next);
+  unsigned reach(const MInst &I, llvm::ArrayRef<MInst> Rest) const;
+  void orient(MInst &I, llvm::ArrayRef<MInst> Rest);
   llvm::SmallVector<MInst, 4> separatorsFor(const MInst &I) const;
   bool separateOnce(const MInst &I, SourceSet Clashes);
   bool harmsMemory(const MInst &Store);
-  void protect(MInst &I, const MInst *Next);
+  void protect(MInst &I, llvm::ArrayRef<MInst> Rest);
   void beforeForeignCall(const MInst &I);
   void afterCall(const MInst &I, bool DrawFollows);
 
@@ -194,20 +197,39 @@ static MInst commuted(MInst I) {
   return I;
 }
 
-/// Swaps I's operands if that suits the ports, for I or for the next
-/// instruction in its better orientation.
-void Separator::orient(MInst &I, const MInst *Next) {
-  auto Meets = [&](const MInst &First, const MInst &Second) {
-    return (Second.A != None && Rules.harmful(First.A, Second.A)) ||
-           (Second.B != None && Rules.harmful(First.B, Second.B));
-  };
-  auto Cost = [&](const MInst &Way) {
-    bool Later = Next && Meets(Way, *Next) &&
-                 (!Next->maySwapOperands() || Meets(Way, commuted(*Next)));
-    return 3 * (clashes(Way, Now) != 0) + 2 * Later;
-  };
-  if (Cost(commuted(I)) < Cost(I))
-    I = commuted(I);
+/// How many of Rest could follow I before the ports need a separator.
+unsigned Separator::reach(const MInst &I, llvm::ArrayRef<MInst> Rest) const {
+  constexpr size_t LookAhead = 24;
+  QuickPorts Ports(AnyPublic);
+  Ports.compute({}, I.Dst, I.A, I.B, false);
+  unsigned Count = 0;
+  for (const MInst &N : Rest.take_front(LookAhead)) {
+    if (N.usesAlu()) {
+      const QuickPorts::Ways Ways =
+          Ports.waysFor(Rules, N.Dst, N.A, N.B, N.maySwapOperands());
+      if (!Ways.Count)
+        break;
+      Ports.compute(Ways, N.Dst, N.A, N.B, N.maySwapOperands());
+    } else if (N.Code == MOp::Store) {
+      Count += !Ports.store(Rules, N.B);
+    } else if (N.Code == MOp::Load) {
+      Ports.load(N.Dst);
+    } else if (N.Code == MOp::Poll) {
+      Ports.poll(N.Dst);
+    } else {
+      break;
+    }
+    Count += 2;
+  }
+  return Count;
+}
+
+/// Swaps I's operands if that saves its separator, or else puts off the next.
+void Separator::orient(MInst &I, llvm::ArrayRef<MInst> Rest) {
+  const MInst Swapped = commuted(I);
+  const bool Clashes = clashes(I, Now), WouldClash = clashes(Swapped, Now);
+  if (Clashes != WouldClash ? Clashes : reach(Swapped, Rest) > reach(I, Rest))
+    I = Swapped;
 }
 
 /// Those that may help before I, the most useful first.
@@ -273,8 +295,8 @@ bool Separator::harmsMemory(const MInst &Store) {
   return Rules.harmful(std::exchange(Held, Store.B), Store.B);
 }
 
-/// Appends what has to come before I. Next is the next to use the ports.
-void Separator::protect(MInst &I, const MInst *Next) {
+/// Appends what has to come before I. Rest comes after it.
+void Separator::protect(MInst &I, llvm::ArrayRef<MInst> Rest) {
   if (I.isReload())
     Written[I.Slot] = I.Dst;
   if (I.Code == MOp::Store && harmsMemory(I))
@@ -289,7 +311,7 @@ void Separator::protect(MInst &I, const MInst *Next) {
       clearEarlier(I.RDst);
   }
   if (I.maySwapOperands())
-    orient(I, Next);
+    orient(I, Rest);
   while (const SourceSet Clashes = clashes(I, Now))
     if (!separateOnce(I, Clashes))
       return;
@@ -339,19 +361,13 @@ void Separator::afterCall(const MInst &I, bool DrawFollows) {
 }
 
 std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
-  constexpr size_t LookAhead = 8;
   Out.reserve(Code.size() * 3 / 2);
   bool InBatch = false;
   learnRegisters(Code);
   for (size_t At = 0; At < Code.size(); ++At) {
     MInst I = Code[At];
     Loc = I.Loc ? I.Loc : Loc;
-    auto NextThat = [&](auto Test) -> const MInst * {
-      llvm::ArrayRef<MInst> Rest =
-          Code.drop_front(At + 1).take_front(LookAhead);
-      const MInst *It = llvm::find_if(Rest, Test);
-      return It == Rest.end() ? nullptr : It;
-    };
+    const llvm::ArrayRef<MInst> Rest = Code.drop_front(At + 1);
     if (I.A != None)
       Now.Regs[I.RA] = I.A;
     if (I.B != None)
@@ -363,15 +379,14 @@ std::vector<MInst> Separator::run(llvm::ArrayRef<MInst> Code) {
       if (InBatch && !Rules.randomsMayMeet())
         append(Isa.loadSeparator(F.Stack, Core.Abi.Result));
       append(I);
-      const MInst *Next = NextThat([](const MInst &N) { return !N.isSpill(); });
-      InBatch = I.Draws && Next && Next->Code == MOp::Call && Next->Draws;
+      const MInst *Next = llvm::find_if_not(Rest, std::mem_fn(&MInst::isSpill));
+      InBatch = I.Draws && Next != Rest.end() && Next->Code == MOp::Call &&
+                Next->Draws;
       afterCall(I, InBatch);
       continue;
     }
     if (Rules.matter())
-      protect(I, NextThat([](const MInst &N) {
-                return N.usesAlu() || N.Code == MOp::Store;
-              }));
+      protect(I, Rest);
     append(I);
   }
   return std::move(Out);
