@@ -28,12 +28,14 @@ struct Bits {
 /// Whether every lane computes the same, so that one stands for all.
 bool lanesAreAlike(const Trace &Graph, ArrayRef<Probe> Probes) {
   const auto Plain = [&](TracedWord W) {
-    const uint32_t Constant = Graph.isPublic(W) ? Graph.value(W) : W.Flip;
+    const uint32_t Constant = Graph.isKnown(W) ? Graph.value(W) : W.Flip;
     return W.rotation() == 0 && (Constant == 0 || Constant == ~0u);
   };
   for (NodeId Id = 1; Id < Graph.size(); ++Id) {
     const Node &N = Graph[Id];
-    if (N.Support != 0 && N.Op > NodeOp::Random &&
+    if (N.Op == NodeOp::Unknown && N.Unsettled != ~0u)
+      return false;
+    if (!Graph.isKnown(TracedWord::of(Id)) && N.Op > NodeOp::Random &&
         (N.Op > NodeOp::And || !Plain(N.A) || !Plain(N.B)))
       return false;
   }
@@ -46,9 +48,9 @@ bool lanesAreAlike(const Trace &Graph, ArrayRef<Probe> Probes) {
          });
 }
 
-class Prover {
+class BitProver {
 public:
-  Prover(const Trace &Graph, std::vector<Probe> All, bool WithOutputs)
+  BitProver(const Trace &Graph, std::vector<Probe> All, bool WithOutputs)
       : Graph(Graph), Probes(std::move(All)), WithOutputs(WithOutputs),
         Width(lanesAreAlike(Graph, Probes) ? 1 : 32), LastUse(Graph.size(), 0),
         Ring(MaxSteps) {
@@ -95,7 +97,7 @@ private:
 
   void findLastUses() {
     const auto Use = [&](TracedWord W, NodeId At) {
-      if (!Graph.isPublic(W))
+      if (!Graph.isKnown(W))
         LastUse[W.node()] = std::max(LastUse[W.node()], At);
     };
     for (const Probe &P : Probes) {
@@ -121,7 +123,7 @@ private:
   Bits bitsOf(TracedWord W) {
     Bits Result{std::vector<Poly>(Width), false};
     uint32_t Constant = Graph.value(W);
-    if (!Graph.isPublic(W)) {
+    if (!Graph.isKnown(W)) {
       const Bits &Known = Live.find(W.node())->second;
       if (Known.Blurred)
         return Known;
@@ -185,6 +187,17 @@ private:
     return Result;
   }
 
+  Bits publicBits(const Node &N) {
+    Bits Result{std::vector<Poly>(Width), false};
+    for (unsigned Bit = 0; Bit < Width; ++Bit) {
+      if ((N.Unsettled >> Bit & 1) != 0)
+        Result.Rows[Bit] = {Ring.add(Variable::Public)};
+      else if ((N.Value >> Bit & 1) != 0)
+        Result.Rows[Bit] = {0};
+    }
+    return Result;
+  }
+
   /// Both shares come into being together, since they have their masks in
   /// common.
   void addInput(NodeId Id) {
@@ -202,7 +215,7 @@ private:
 
   /// Whether the word should get new variables before it is used.
   bool isUnwieldy(TracedWord W, bool InProduct) const {
-    if (Graph.isPublic(W) || Stuck.contains(W.node()))
+    if (Graph.isKnown(W) || Stuck.contains(W.node()))
       return false;
     return any_of(Live.find(W.node())->second.Rows, [&](const Poly &Row) {
       return InProduct ? Ring.isCurved(Row) || Row.size() > 8
@@ -224,7 +237,7 @@ private:
 
   void simplify(const Node &N) {
     const bool InProduct =
-        N.Op == NodeOp::And && !Graph.isPublic(N.A) && !Graph.isPublic(N.B);
+        N.Op == NodeOp::And && !Graph.isKnown(N.A) && !Graph.isKnown(N.B);
     if (!isUnwieldy(N.A, InProduct) && !isUnwieldy(N.B, InProduct))
       return;
     rebase({N.A.node(), N.B.node()});
@@ -239,11 +252,12 @@ private:
       return addInput(Id);
     if (N.Op == NodeOp::Xor || N.Op == NodeOp::And)
       simplify(N);
-    Bits Value = N.Op == NodeOp::Random ? freshMasks()
-                 : N.Op == NodeOp::Xor  ? sum(N.A, N.B)
-                 : N.Op == NodeOp::And  ? product(N.A, N.B)
-                 : N.Op == NodeOp::Move ? moved(N)
-                                        : blur(bitsOf(N.A), bitsOf(N.B));
+    Bits Value = N.Op == NodeOp::Random    ? freshMasks()
+                 : N.Op == NodeOp::Unknown ? publicBits(N)
+                 : N.Op == NodeOp::Xor     ? sum(N.A, N.B)
+                 : N.Op == NodeOp::And     ? product(N.A, N.B)
+                 : N.Op == NodeOp::Move    ? moved(N)
+                                           : blur(bitsOf(N.A), bitsOf(N.B));
     Live[Id] = std::move(Value);
   }
 
@@ -303,7 +317,7 @@ private:
 FirstOrderResult checkAnyShape(const Trace &Graph, std::vector<Probe> Probes,
                                bool WithOutputs) {
   assert(Graph.shares() == 2);
-  return Prover(Graph, std::move(Probes), WithOutputs).run();
+  return BitProver(Graph, std::move(Probes), WithOutputs).run();
 }
 
 } // namespace maskpass::verify

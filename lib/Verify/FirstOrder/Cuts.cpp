@@ -3,6 +3,8 @@
 
 #include "Cuts.h"
 
+#include "FirstOrder.h"
+
 using namespace llvm;
 
 namespace maskpass::verify {
@@ -59,11 +61,14 @@ Quadratic Terms::expanded(function_ref<Affine(TracedWord)> ValueOf) const {
 
 Cuts::Cuts(const Trace &Graph)
     : Graph(Graph), States(Graph.size()), FirstShares(Graph.Inputs.size()) {
+  const BitVector Untraced = untracedNodes(Graph);
   const NodeId End = std::min(Graph.size(), MaxVariables / 2);
   for (NodeId Id = 0;
        Id < End && Steps < MaxSteps &&
        Tables[Mask].Forms.bytes() + Tables[Secret].Forms.bytes() < MaxBytes;
        ++Id) {
+    if (Untraced[Id])
+      continue;
     evaluate(Id);
     if (kindOf(Id) == Kind::Curved && Graph[Id].Op == NodeOp::Xor)
       pairUp(Id);
@@ -85,7 +90,7 @@ void Cuts::collect(TracedWord W, Terms &Sum) const {
   Sum.Constant ^= std::exchange(W.Flip, 0);
   const Node &N = Graph[W.node()];
   const TracedWord A = N.A.rotated(W.rotation()), B = N.B.rotated(W.rotation());
-  if (Graph.isPublic(W)) {
+  if (Graph.isKnown(W)) {
     Sum.Constant ^= Graph.value(W);
   } else if (kindOf(W.node()) == Kind::Linear) {
     toggle(Sum.Addends, W);
@@ -175,7 +180,9 @@ void Cuts::evaluateOperation(const Node &N, NodeId Id) {
 void Cuts::evaluate(NodeId Id) {
   const Node &N = Graph[Id];
   if (N.Support == 0) {
-    setLinear(Id, {}, N.Value);
+    // What is independent of an unknown word is so for each of its values.
+    setLinear(Id, masked({Piece::of(Id | SecretFlag)}, N.Unsettled),
+              N.Value & ~N.Unsettled);
   } else if (N.Op == NodeOp::Input && FirstShares[N.A.Flip] != 0) {
     const NodeId First = FirstShares[N.A.Flip];
     setLinear(Id, {Piece::of(First), Piece::of(First | SecretFlag)}, 0);

@@ -66,9 +66,12 @@ public:
   /// has beside new variables.
   void nameSecrets() {
     BitVector Secret(Old), Masked(Old);
-    for (unsigned Column = 0; Column < Old; ++Column)
-      if (Columns[Column] != 0)
-        (Ring.hasMask(Columns[Column]) ? Masked : Secret).set(Column);
+    for (unsigned Column = 0; Column < Old; ++Column) {
+      if (Ring.hasMask(Columns[Column]))
+        Masked.set(Column);
+      else if (Ring.hasSecret(Columns[Column]))
+        Secret.set(Column);
+    }
     erase_if(Open, [&](unsigned Row) { return Bits[Row].anyCommon(Masked); });
     for (size_t I = 0; I < Open.size() && !Ring.isSpent();) {
       const int Column = firstCommon(Bits[Open[I]], Secret);
@@ -214,7 +217,8 @@ void absorbSecrets(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   }
 }
 
-/// Compares the distributions for all values of the secrets.
+/// Compares the distributions for all values of the secrets, under each of the
+/// public values.
 Dependence countOut(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   SmallVector<Term, 16> Variables = variablesOf(Ring, Rows);
   if (Variables.size() > MaxCountedVariables || Rows.size() > 64 ||
@@ -222,6 +226,10 @@ Dependence countOut(Polynomials &Ring, ArrayRef<Poly *> Rows) {
     return Dependence::Unknown;
   const unsigned Masks =
       partition(Variables, [&](Term T) { return Ring.hasMask(T); }) -
+      Variables.begin();
+  const unsigned Hidden =
+      std::partition(Variables.begin() + Masks, Variables.end(),
+                     [&](Term T) { return Ring.hasSecret(T); }) -
       Variables.begin();
 
   // The Moebius transform turns coefficients into values, for all rows at once.
@@ -242,7 +250,8 @@ Dependence countOut(Polynomials &Ring, ArrayRef<Poly *> Rows) {
   const size_t Each = size_t(1) << Masks;
   for (auto First = Values.begin(); First != Values.end(); First += Each) {
     std::sort(First, First + Each);
-    if (!std::equal(First, First + Each, Values.begin()))
+    const size_t ForZeros = size_t(First - Values.begin()) >> Hidden << Hidden;
+    if (!std::equal(First, First + Each, &Values[ForZeros]))
       return any_of(Variables, [&](Term T) { return Ring.hasDerivedSecret(T); })
                  ? Dependence::Unknown
                  : Dependence::Proved;

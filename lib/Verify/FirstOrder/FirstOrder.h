@@ -6,6 +6,8 @@
 
 #include "../Trace.h"
 
+#include "llvm/ADT/BitVector.h"
+
 namespace maskpass::verify {
 
 /// A word, or the XOR of two.
@@ -32,6 +34,10 @@ struct Probe {
 /// Every word of the run that may show something, and every transition.
 std::vector<Probe> allProbes(const Trace &Graph);
 
+/// The nodes whose distribution the segment does not tell: those that come from
+/// a carried word, or from an input that may overlap another.
+llvm::BitVector untracedNodes(const Trace &Graph);
+
 /// The first of the probes at each place, and at most Limit.
 std::vector<Probe> onePerPlace(llvm::ArrayRef<Probe> Probes, size_t Limit);
 
@@ -51,9 +57,20 @@ struct FirstOrderResult {
 };
 
 /// Decides, for each probe, whether all its bits together are independent of
-/// the secrets. It tries the three below in turn.
+/// the secrets, whatever the public words are. It leaves open the probes on
+/// untraced nodes, and tries the three below in turn on the rest.
 FirstOrderResult checkFirstOrder(const Trace &Graph, std::vector<Probe> Probes,
                                  bool WithOutputs);
+
+/// Empty if all was proved. Describe, if given, says what a node is.
+std::vector<Finding>
+findingsOf(const Trace &Graph, const FirstOrderResult &Checked,
+           llvm::function_ref<Witness(NodeId)> Describe = nullptr);
+
+/// The finding that the word of P, or the XOR of its two, has that Outcome.
+Finding findingOn(const Trace &Graph, const Probe &P, Status Severity,
+                  llvm::StringRef Outcome,
+                  llvm::function_ref<Witness(NodeId)> Describe = nullptr);
 
 /// Quick, for code whose products end in sharings. Leaves the probes that it
 /// cannot prove, the likeliest to leak first, and returns OutputsUniform.

@@ -91,8 +91,11 @@ private:
     const Cut *C = Found.cutOf(Id);
     return C && C->Shares[0] == Id && C->Fresh == 0 ? C : nullptr;
   }
-  /// The node whose variable is all the mask of Id, if Id is no operation.
+  /// The node whose variable is all the mask of Id, if Id is no operation. A
+  /// public word is its own.
   NodeId variableAt(NodeId Id) const {
+    if (Graph[Id].Support == 0)
+      return Id;
     const Cut *C = Found.cutOf(Id);
     if (Graph[Id].Op > NodeOp::Random && !(C && is_contained(C->Shares, Id)))
       return 0;

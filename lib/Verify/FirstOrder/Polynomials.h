@@ -1,7 +1,7 @@
 //===- Polynomials.h - Bits as polynomials in masks and secrets -----------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 /// \file A mask variable is uniform and independent of all the others. A secret
-/// variable may have any value.
+/// variable may have any value. So may a public one, which is no secret.
 #ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_POLYNOMIALS_H
 #define MASKPASS_LIB_VERIFY_FIRSTORDER_POLYNOMIALS_H
 
@@ -26,6 +26,7 @@ enum class Variable : uint8_t {
   Secret = 2,
   /// Some function of those, which is taken to have any value.
   DerivedSecret = 2 | 4,
+  Public = 8,
 };
 
 class Polynomials {
@@ -79,7 +80,7 @@ enum class Dependence : uint8_t {
   Uniform,
   None,
   Unknown,
-  /// Their distribution depends on the inputs' secrets.
+  /// For some public values, their distribution depends on the inputs' secrets.
   Proved,
 };
 

@@ -31,13 +31,15 @@ public:
       if (Slots[Id] != 0)
         Slots[Graph[Id].A.node()] = Slots[Graph[Id].B.node()] = 1;
     Slots[0] = 1;
+    const BitVector Untraced = untracedNodes(Graph);
     for (NodeId Id = 0; Id < Graph.size(); ++Id) {
       if (Slots[Id] == 0)
         continue;
       const Node &N = Graph[Id];
       Slots[Id] = Members.size();
       Members.push_back(Id);
-      Unknown.push_back(N.Op == NodeOp::Opaque ||
+      Unknown.push_back(N.Op == NodeOp::Opaque || N.Op == NodeOp::Shift ||
+                        Untraced[Id] ||
                         (Id != 0 && (isUnknown(N.A) || isUnknown(N.B))));
     }
   }
@@ -69,6 +71,8 @@ private:
           Class == 0 ? 0 : scramble(~uint64_t(N.A.Flip * Classes + Class));
       return Draw(2 * N.A.Flip) ^ (N.B.Flip == 0 ? Secret : 0);
     }
+    case NodeOp::Unknown:
+      return N.Value;
     case NodeOp::Random:
       return Draw(2 * Id + 1);
     case NodeOp::Xor:
