@@ -9,6 +9,7 @@ maskpass_add_library(Frontend
   Evaluator/Forks.cpp
   Evaluator/Frames.cpp
   Evaluator/Instructions.cpp
+  Evaluator/Joins.cpp
   Evaluator/Library.cpp
   Evaluator/Loops.cpp
   Evaluator/Merge.cpp

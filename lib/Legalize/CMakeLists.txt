@@ -8,6 +8,7 @@ maskpass_add_library(Legalize
   Cones.cpp
   CostModel.cpp
   Grouping.cpp
+  InPlace.cpp
   Linear.cpp
   LinearForm.cpp
   Lookups.cpp

@@ -44,6 +44,8 @@ double CostModel::of(const Function &F, ValueId V) const {
     return F.constant(I.Args[1]) ? Code.Shift * Each : Each;
   case Op::Not:
     return Code.Not;
+  case Op::And: // A NOT does not fold into a mask, as it does into a product.
+    return Each + (F[I.Args[0]].Code == Op::Not ? Code.Not / 2 : 0);
   case Op::Xor:
     if (!F[I.Args[0]].isSecret() || !F[I.Args[1]].isSecret())
       return 1;

@@ -366,6 +366,10 @@ ValueId LinearShortening::rewrite(ValueId V) {
                       << T.Replacement->Terms.size() << "\n");
     return build(*T.Replacement, Demanded[V]);
   }
+  // A mask may clear only bits that a later one clears again.
+  if (Old[V].Code == Op::And && isLinear(V) &&
+      !(Demanded[V] & ~Old[Old[V].Args[1]].Imm))
+    return mapped(Old[V].Args[0]);
   if (!Old.isProduct(V))
     return copy(V);
   // X & (X ^ P) is X & ~P.

@@ -36,6 +36,8 @@ PassRange allPasses() {
        "Find shorter forms of XORs, masks and shifts"},
       {"pack-products", "legalize", Source, Source, packProducts,
        "Compute independent narrow ANDs in one word"},
+      {"update-in-place", "legalize", Source, Source, updateInPlace,
+       "Let an AND read an updated word, where that gives the same"},
       {"drop-zero-lanes", "legalize", Source, Source, dropZeroLanes,
        "Mask off the bits of a product that are zero, for share slicing"},
       {"check-legal", "legalize", Source, Legal, checkLegal,

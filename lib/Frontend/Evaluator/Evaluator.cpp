@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Evaluator.h"
+#include "Joins.h"
 #include "Memory/Coalesce.h"
 #include "Memory/FrameLayout.h"
 
@@ -31,6 +32,7 @@ void Evaluator::finish(unsigned Index, ValueId Result, bool Returns) {
   Totals.CodeBytes = W.costSince(0).CodeBytes;
   removeDeadCode(W.F);
   tabulate(W.B, W.Counted);
+  mergeJoins(W.F);
   layOutFrame(W, Mem.Objects);
   coalesceAccesses(W.P, W.F);
   W.P.Functions[Index] = std::move(W.F);

@@ -144,9 +144,18 @@ Datum Operations::arithmetic(const BinaryOperator &I) {
     break;
   }
   const unsigned Code = I.getOpcode();
+  // Such as `round % 4`, which then is one AND.
+  auto IsNatural = [&](const Limbs &X) {
+    const Sequence *Passes = W.Counted.of(X[0]);
+    auto Natural = [](uint32_t Value) { return int32_t(Value) >= 0; };
+    return Passes ? all_of(Passes->Values, Natural)
+                  : Natural(W.F.constant(X[0]).value_or(~0u));
+  };
+  const bool Signed =
+      (Code == Instruction::SDiv || Code == Instruction::SRem) &&
+      !(I.getType()->isIntegerTy(32) && IsNatural(A) && IsNatural(C));
   if (const std::optional<Limbs> Result = Int.divide(
-          A, C, Code == Instruction::SDiv || Code == Instruction::SRem,
-          Code == Instruction::URem || Code == Instruction::SRem))
+          A, C, Signed, Code == Instruction::URem || Code == Instruction::SRem))
     return datumOf(*Result);
   return Plain.runPlain(
       I, "division of a secret cannot be masked, except by a power "

@@ -25,6 +25,9 @@ llvm::Error shortenLinearCode(Program &P);
 /// Computes independent narrow products in one word, where that is cheaper.
 llvm::Error packProducts(Program &P);
 
+/// Under linear masks, lets a product read a word that another has updated.
+llvm::Error updateInPlace(Program &P);
+
 /// For share slicing, masks off the bits of a product that are always zero.
 llvm::Error dropZeroLanes(Program &P);
 
