@@ -16,7 +16,9 @@ Proof prove(Trace &Graph, bool Complete) {
     return proveByDistributions(Graph);
   if (!Complete)
     return {};
-  const auto Gadgets = makeGadgetProver(Graph.Asked, Graph.Moves);
+  const auto Gadgets = (schemeOf(Graph.Asked.Entry.Options).hasLinearMasks()
+                            ? makeLinearProver
+                            : makeGadgetProver)(Graph.Asked, Graph.Moves);
   const Closed Run = Gadgets->close(Graph, {}, Ending::WholeReturn);
   Proof Result = Gadgets->finish();
   append_range(Result.Findings, Run.Findings);

@@ -1,0 +1,215 @@
+//===- RankProver.cpp - Judges segments on two shares ---------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file The ranks of the masks carry the proof from one segment to the next.
+/// Under the linear scheme they are all of it, since they count only the call's
+/// own random words. Other code may also rely on its inputs' masks, and has its
+/// probes decided by their distributions where the ranks fall short.
+
+#include "Follow.h"
+
+using namespace llvm;
+
+namespace maskpass::verify {
+namespace {
+
+using namespace ranks;
+
+constexpr size_t MaxReported = 16, MaxContextBytes = 1 << 29;
+constexpr unsigned MaxWeakenings = 48;
+
+Finding undecided(Problem Kind, const char *Message) {
+  return {Status::Undecided, Kind, std::nullopt, std::nullopt, Message, {}};
+}
+
+/// What is Passing has no probe, but the next segment may read it.
+std::vector<Probe> probesOf(const Trace &Segment, ArrayRef<NodeId> Live) {
+  std::vector<Probe> Probes = allProbes(Segment);
+  for (const NodeId Id : Live)
+    if (Segment[Id].Passing)
+      Probes.push_back(
+          {TracedWord::of(Id), {}, Segment[Id].Site, std::nullopt});
+  return Probes;
+}
+
+void reportBrokenPromises(const Trace &Segment, const Followed &Ranks,
+                          std::vector<Finding> &Findings) {
+  if (Ranks.GaveUp)
+    Findings.push_back(undecided(Problem::Unsupported,
+                                 "too many random words are in use at once"));
+  for (const auto &[Id, Index] :
+       ArrayRef(Ranks.NoShares).take_front(MaxReported))
+    Findings.push_back(Segment.finding(
+        Status::Undecided, Problem::Isolation, Segment[Id].Site,
+        "the result is stored as share " + Twine(Index) +
+            ", but was not shown safe beside all other such shares",
+        {Id}));
+  for (const NodeId Id : ArrayRef(Ranks.StillMasked).take_front(MaxReported))
+    Findings.push_back(Segment.finding(
+        Status::Undecided, Problem::Value, Segment[Id].Site,
+        "the result looks declassified, but may still depend on a mask"));
+}
+
+class RankProver final : public Prover {
+public:
+  RankProver(const Request &Asked, bool RanksAlone)
+      : Asked(Asked), RanksAlone(RanksAlone), Contexts(1) {
+    Contexts[0].Symmetric = !RanksAlone;
+  }
+
+  Meaning input(SecretWord, unsigned Share) override {
+    return Meaning::share(Share);
+  }
+
+  Closed close(Trace &Segment, ArrayRef<NodeId> Live, Ending How) override {
+    Closed Result = !RanksAlone && How == Ending::WholeReturn
+                        ? closeWholePath(Segment)
+                        : closeByRanks(Segment, Live, How);
+    Result.Live.resize(Live.size(), Meaning::other());
+    Result.Stale.resize(Segment.Outputs.size());
+    if (How == Ending::Abandoned)
+      erase_if(Result.Findings,
+               [](const Finding &F) { return F.Severity != Status::Flawed; });
+    return Result;
+  }
+
+  bool joinsAllWords() const override { return true; }
+
+  bool join(MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
+            uint32_t ArrivingContext) override {
+    const Context &Kept = Contexts[KeptContext];
+    const std::vector<Fate> Fates(
+        Words.size(), Kept.Weakened < MaxWeakenings ? Fate::Used : Fate::Dead);
+    std::vector<JoinedWord> After = Words.vec();
+    Context Joined =
+        joinContexts(After, Fates, Kept, Contexts[ArrivingContext], New);
+    const auto SameMeaning = [](const JoinedWord &A, const JoinedWord &B) {
+      return A.Kept == B.Kept;
+    };
+    if (Joined == Kept &&
+        std::equal(After.begin(), After.end(), Words.begin(), SameMeaning))
+      return false;
+    copy(After, Words.begin());
+    Joined.Weakened = Kept.Weakened + 1;
+    KeptContext = keep(std::move(Joined));
+    return true;
+  }
+
+  bool needsWholePaths() const override { return false; }
+
+  Proof finish() override {
+    Proof Result;
+    const auto Claim = [&](const char *Property, const char *Evidence) {
+      Result.Claims.push_back({Property, Evidence});
+    };
+    Claim("values", "each word's distribution is independent of the secrets");
+    if (Asked.Leakage == Model::Transition)
+      Claim("transitions", "so is the XOR of any two successive words");
+    if (RanksAlone)
+      Claim("masks", "only this call's random words count, so those of the "
+                     "inputs may be zero or repeated");
+    if (OutputsUniform)
+      Claim("outputs", Asked.HandWritten ? "their masks are jointly uniform"
+                                         : "their masks are fresh");
+    else if (Asked.HandWritten)
+      Result.Assumptions.emplace_back(
+          "the outputs are refreshed before they are used again: their masks "
+          "were not shown uniform");
+    else
+      Result.Findings.push_back(
+          undecided(Problem::Composition,
+                    "the masks of the outputs were not shown fresh"));
+    return Result;
+  }
+
+private:
+  /// With no room left it is forgotten, and its details say nothing.
+  uint32_t keep(Context Known) {
+    for (const Word &W : Known.Words)
+      ContextBytes += W.ownBytes();
+    if (Known.Words.empty() || ContextBytes > MaxContextBytes)
+      return 0;
+    Contexts.push_back(std::move(Known));
+    return Contexts.size() - 1;
+  }
+
+  /// Nothing outlives it, so the ranks only help with what is left over.
+  Closed closeWholePath(const Trace &Segment) {
+    std::vector<Probe> Probes = allProbes(Segment);
+    bool Uniform = proveByCuts(Segment, Probes, /*WithOutputs=*/true);
+    if (!Probes.empty() || !Uniform) {
+      Context Known = Contexts[Segment.Context];
+      Followed Ranks = followMasks(Segment, Probes, {}, Known, New);
+      if (!Ranks.GaveUp && Ranks.StillMasked.empty()) {
+        Probes = std::move(Ranks.Open);
+        Uniform |= !is_contained(Ranks.Stale, true);
+      }
+    }
+    Closed Result;
+    if (!Probes.empty() || !Uniform) {
+      const FirstOrderResult Exact =
+          checkFirstOrder(Segment, std::move(Probes), !Uniform);
+      Result.Findings = findingsOf(Segment, Exact);
+      Uniform |= Exact.OutputsUniform;
+    }
+    OutputsUniform &= Uniform || !Result.Findings.empty();
+    return Result;
+  }
+
+  Closed closeByRanks(const Trace &Segment, ArrayRef<NodeId> Live, Ending How) {
+    Context Known = Contexts[Segment.Context];
+    Known.Weakened = 0;
+    Followed Ranks =
+        followMasks(Segment, probesOf(Segment, Live), Live, Known, New);
+
+    FirstOrderResult Left;
+    if (!RanksAlone && !Ranks.Open.empty()) {
+      Left = checkFirstOrder(Segment, std::move(Ranks.Open), false);
+    } else if (!Ranks.Open.empty()) {
+      Left.Open = onePerPlace(Ranks.Open, MaxReported);
+      Left.Leaks = findLeaksBySampling(Segment, Left.Open);
+    }
+    Closed Result;
+    Result.Findings = findingsOf(Segment, Left);
+    reportBrokenPromises(Segment, Ranks, Result.Findings);
+    if (How == Ending::Abandoned)
+      return Result;
+
+    Result.Live = std::move(Ranks.Live);
+    if (Asked.HandWritten)
+      OutputsUniform &= !is_contained(Ranks.Stale, true);
+    else if (How != Ending::WholeReturn)
+      Result.Stale = std::move(Ranks.Stale);
+    else
+      for (const auto &[Out, Stale] : zip(Segment.Outputs, Ranks.Stale))
+        if (Stale)
+          Result.Findings.push_back(Segment.finding(
+              Status::Flawed, Problem::Composition, Out.Site,
+              Segment.nameOf(Out.Where) +
+                  " is returned without fresh masks, so it is not safe as the "
+                  "next call's input"));
+    if (How == Ending::Join)
+      Result.Context = keep(std::move(Known));
+    return Result;
+  }
+
+  const Request &Asked;
+  const bool RanksAlone;
+  /// Far from the variables that joins make.
+  Variables New{uint64_t(1) << 48};
+  std::deque<Context> Contexts;
+  size_t ContextBytes = 0;
+  bool OutputsUniform = true;
+};
+
+} // namespace
+
+std::unique_ptr<Prover> makeFirstOrderProver(const Request &Asked,
+                                             MoveTable &) {
+  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/false);
+}
+
+std::unique_ptr<Prover> makeLinearProver(const Request &Asked, MoveTable &) {
+  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/true);
+}
+
+} // namespace maskpass::verify
