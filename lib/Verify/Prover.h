@@ -56,6 +56,10 @@ struct JoinedWord {
   Meaning Kept, Arriving;
   /// The bits that are there, and may be other than public.
   uint32_t KeptBits = 0, ArrivingBits = 0;
+  /// Names the register, leakage source or memory word. It is the same at each
+  /// join and in each run, and differs between the words of one join, which
+  /// come in its order. It only steers the search: no proof rests on it.
+  uint64_t Location = 0;
 };
 
 struct Proof {
@@ -78,16 +82,28 @@ public:
   virtual Closed close(Trace &Segment, llvm::ArrayRef<NodeId> Live,
                        Ending How) = 0;
 
-  /// Whether join() needs the words that are the same on both paths too.
+  /// Whether join() needs the words that are the same on both paths too: each
+  /// one that is not public on some path. A detail then has a meaning only with
+  /// its context, so the path may keep no other across a join, and close() must
+  /// get as Live each node that outlives its segment and is not Carried.
   virtual bool joinsAllWords() const { return false; }
   /// Makes each Kept, and KeptContext, hold on both paths. Returns false only
-  /// if they did so as they stood. Repeated joins must come to an end.
-  virtual bool join(llvm::MutableArrayRef<JoinedWord> Words,
+  /// if they did so as they stood. Repeated joins must come to an end. Point
+  /// names the place in the code with the calls that led to it, and is the same
+  /// in each run. Like a Location, it only steers the search.
+  virtual bool join(uint64_t Point, llvm::MutableArrayRef<JoinedWord> Words,
                     uint32_t &KeptContext, uint32_t ArrivingContext) = 0;
 
   /// Whether its proof so far needs to know how each word was computed, as that
   /// of ISW products does. Joins and unknown offsets lose that.
   virtual bool needsWholePaths() const = 0;
+
+  /// Asked once after each run over all the paths, before finish(). If true,
+  /// that run only served the prover to learn, such as which words are dead at
+  /// a join. Its findings, meanings and contexts are dropped, and all the paths
+  /// are run again from the entry with this prover and the same TraceTables.
+  /// It is true only a few times.
+  virtual bool runsAgain() { return false; }
 
   /// After the last segment.
   virtual Proof finish() = 0;

@@ -74,7 +74,7 @@ public:
 
   bool joinsAllWords() const override { return true; }
 
-  bool join(MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
+  bool join(uint64_t, MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
             uint32_t ArrivingContext) override {
     const Context &Kept = Contexts[KeptContext];
     const std::vector<Fate> Fates(

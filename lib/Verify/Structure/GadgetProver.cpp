@@ -75,7 +75,8 @@ public:
   }
 
   /// The kept context will do, since no later wire is kept.
-  bool join(MutableArrayRef<JoinedWord> Words, uint32_t &, uint32_t) override {
+  bool join(uint64_t, MutableArrayRef<JoinedWord> Words, uint32_t &,
+            uint32_t) override {
     bool Changed = false;
     for (JoinedWord &W : Words) {
       const Meaning Both = joinMeanings(W.Kept, W.Arriving, Shares);
