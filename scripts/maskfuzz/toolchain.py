@@ -14,6 +14,7 @@ M4 = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4", "-ffreestanding"]
 GENERATORS = {
     "fast": ["-DMASK_RNG=MASK_RNG_FAST", "-DMASK_RNG_DATA=0x50060808"],
     "call": [],
+    "pool": ["-DMASK_RNG=MASK_RNG_POOL"],
 }
 WAYS_IN = ["plugin", "mask-cc", "llvm-link"]
 DEBUG_LEVELS = ["gline-tables-only", "g0", "g"]
@@ -39,11 +40,11 @@ class Settings:
         choice = Random(seed).choice
         order = choice([1, 1, 1, 1, 1, 1, 1, 2, 3, 4])
         scheme = choice(["isw"] * 4 + ["pini"])
-        model, rng = choice(["value", "transition"]), choice(["fast", "fast", "call"])
-        level = choice(["O0", "O2", "Os"])
+        model, rng = choice(["value", "transition"]), choice(["fast", *GENERATORS])
+        level = choice(["O0", "O2", "Os", "Oz"])
         if order == 1:
-            scheme = choice([scheme] * 7 + ["toffoli"])
-        rotated = order <= 3 and choice([False] * 7 + [True])
+            scheme = choice([scheme] * 5 + ["linear"] * 2 + ["toffoli"])
+        rotated = order <= 3 and choice([False] * 7 + [scheme != "linear"])
         way, debug = choice(WAYS_IN), choice(DEBUG_LEVELS)
         return Settings(order, model, scheme, rng, level, rotated, way, debug)
 
