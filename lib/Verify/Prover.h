@@ -56,6 +56,8 @@ struct JoinedWord {
   Meaning Kept, Arriving;
   /// The bits that are there, and may be other than public.
   uint32_t KeptBits = 0, ArrivingBits = 0;
+  /// The XOR of its two TracedWord::Flip. The kept one stays.
+  uint32_t FlipsDiffer = 0;
   /// Names the register, leakage source or memory word. It is the same at each
   /// join and in each run, and differs between the words of one join, which
   /// come in its order. It only steers the search: no proof rests on it.
@@ -85,7 +87,9 @@ public:
   /// Whether join() needs the words that are the same on both paths too: each
   /// one that is not public on some path. A detail then has a meaning only with
   /// its context, so the path may keep no other across a join, and close() must
-  /// get as Live each node that outlives its segment and is not Carried.
+  /// get as Live each node that outlives its segment and is not Carried. In its
+  /// Support, a Carried node must be exactly that node, rotated as its Meaning
+  /// says: a TracedWord::Flip stays outside, and is never dropped.
   virtual bool joinsAllWords() const { return false; }
   /// Makes each Kept, and KeptContext, hold on both paths. Returns false only
   /// if they did so as they stood. Repeated joins must come to an end. Point
