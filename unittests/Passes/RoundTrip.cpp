@@ -34,7 +34,7 @@ FIELDS(Signature, A, B, C, D)
 FIELDS(Slot, A, B)
 FIELDS(Symbol, A, B)
 FIELDS(Table, A, B)
-FIELDS(Target, A, B, C, D, E, F, G, H)
+FIELDS(Target, A, B, C, D, E, F, G, H, I)
 #undef FIELDS
 
 template <class T> bool same(const std::vector<T> &A, const std::vector<T> &B);
