@@ -20,7 +20,7 @@ std::string thumb2::tableName(const Program &P, unsigned Index) {
 }
 
 Selector::Selector(const Program &P, const InstrInfo &Isa, unsigned Index,
-                   llvm::ArrayRef<uint8_t> Rotations)
+                   llvm::ArrayRef<Turn> Rotations)
     : P(P), Isa(Isa), ArgumentRegs(Isa.Core.Abi.Arguments),
       F(P.Functions[Index]), M(F.Name, P.shares()), Rotations(Rotations),
       Natural(F.Values.size()), Uses(countUses(F)), Escaping(escapingValues(F)),
@@ -35,6 +35,9 @@ VReg Selector::emit(MInst I) {
   I.Gadget = Gadget;
   M.Blocks[Current].Insts.push_back(I);
   noteZeros(I);
+  if (I.Code == MOp::Compute && I.A != None)
+    if (const uint8_t Inherited = Drift.lookup(I.A))
+      Drift[I.Dst] = Inherited;
   return I.Dst;
 }
 
@@ -256,7 +259,8 @@ Form Selector::select(ValueId V) {
 void Selector::selectParams(BlockId Id) {
   for (auto [Position, V] : llvm::enumerate(F.Blocks[Id].Params)) {
     DefinedIn[V] = Id;
-    Forms[V] = {like(V), Shift::Ror, Rotations[V]};
+    Forms[V] = {like(V), Shift::Ror, Rotations[V].Amount};
+    Drift[Forms[V].Base] = Rotations[V].ChangedIn;
     if (Id || Position < ArgumentRegs) {
       M.Blocks[Id].Params.push_back(Forms[V].Base);
       continue;
@@ -278,7 +282,7 @@ void Selector::selectExit(BlockId Id) {
   for (const Edge &E : B.Edges) {
     MEdge Out{E.To, {}};
     for (auto [Arg, Param] : llvm::zip(E.Args, F.Blocks[E.To].Params)) {
-      Out.Args.push_back(inRegister(Arg, Rotations[Param]));
+      Out.Args.push_back(inRegister(Arg, Rotations[Param].Amount));
       if (Form X = formOf(Arg); E.To <= Id && X.isRotation())
         Natural[Param] = X.Amount;
     }
@@ -335,19 +339,24 @@ static double weightedSize(const MFunction &M) {
 llvm::Expected<MFunction> thumb2::selectInstructions(const Program &P,
                                                      const InstrInfo &Isa,
                                                      unsigned Index) {
-  constexpr unsigned MaxAttempts = 3;
+  constexpr unsigned MaxAttempts = 8;
   if (llvm::Error Problem = checkPublicOperands(P, Index))
     return Problem;
-  std::vector<uint8_t> Rotations(P.Functions[Index].Values.size());
+  std::vector<Turn> Rotations(P.Functions[Index].Values.size());
   std::optional<MFunction> Best;
   for (unsigned Attempt = 0; Attempt < MaxAttempts; ++Attempt) {
     Selector Once(P, Isa, Index, Rotations);
     MFunction M = Once.run();
     if (!Best || weightedSize(M) < weightedSize(*Best))
       Best = std::move(M);
-    if (Once.naturalRotations() == Rotations)
+    bool Changed = false;
+    for (auto [Given, Natural] : llvm::zip(Rotations, Once.naturalRotations()))
+      if (Given.Amount != Natural) {
+        Given = {Natural, uint8_t(Attempt + 1)};
+        Changed = true;
+      }
+    if (!Changed)
       break;
-    Rotations = Once.naturalRotations();
   }
   if (schemeOf(P.Options).hasLinearMasks() &&
       P.Options.Leakage == Model::Transition)

@@ -38,12 +38,19 @@ struct Form {
   bool isPlain() const { return !Amount && !Inverted; }
 };
 
+/// How the register of a loop's parameter is rotated.
+struct Turn {
+  uint8_t Amount = 0;
+  /// The last attempt that changed that.
+  uint8_t ChangedIn = 0;
+};
+
 /// Selects one function, once.
 class Selector {
 public:
-  /// Rotations says by how much each parameter's register is to be rotated.
+  /// Rotations is indexed by value.
   Selector(const Program &P, const InstrInfo &Isa, unsigned Index,
-           llvm::ArrayRef<uint8_t> Rotations);
+           llvm::ArrayRef<Turn> Rotations);
 
   MFunction run();
   /// The rotations with which the back edges would have needed no instruction.
@@ -85,6 +92,7 @@ private:
   uint32_t zerosOf(Form X) const;
   void noteZeros(const MInst &I);
   Form combine(ValueId V, Opc Code, Form A, Form B);
+  bool goesFirst(Form B, Form A) const;
   void alignOperands(ValueId X, ValueId Y, Form &A, Form &B);
 
   Form formOf(ValueId V);
@@ -103,7 +111,7 @@ private:
   const unsigned ArgumentRegs;
   const Function &F;
   MFunction M;
-  llvm::ArrayRef<uint8_t> Rotations;
+  llvm::ArrayRef<Turn> Rotations;
   std::vector<uint8_t> Natural;
   std::vector<unsigned> Uses;
   llvm::BitVector Escaping;
@@ -112,6 +120,8 @@ private:
   std::vector<BlockId> DefinedIn;
   /// The bits of registers that are known to be zero.
   llvm::DenseMap<VReg, uint32_t> Zeros;
+  /// For a register that is rotated as a parameter is, that one's ChangedIn.
+  llvm::DenseMap<VReg, uint8_t> Drift;
   std::vector<std::pair<Area, uint32_t>> SlotPlaces;
 
   BlockId Current = 0;

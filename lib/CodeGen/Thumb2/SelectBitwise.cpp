@@ -137,6 +137,16 @@ static bool combinable(Form A, Form B) {
   return A.isRotation() && (B.isRotation() || !A.Amount);
 }
 
+/// Whether B rather than A should give the result its rotation. Round a loop, a
+/// word that is rotated in each pass settles only if it takes its rotation from
+/// one that has settled before.
+bool Selector::goesFirst(Form B, Form A) const {
+  const uint8_t OfA = Drift.lookup(A.Base), OfB = Drift.lookup(B.Base);
+  if (A.isRotation() && B.isRotation() && OfA != OfB)
+    return OfB < OfA;
+  return A.Amount && !B.Amount;
+}
+
 /// Changes the forms of X and Y until they combine in one order or the other.
 void Selector::alignOperands(ValueId X, ValueId Y, Form &A, Form &B) {
   if (!A.Amount || !B.Amount)
@@ -189,7 +199,7 @@ Form Selector::selectXor(ValueId V) {
   };
   Form A = Operand(X), B = Operand(Y);
   alignOperands(X, Y, A, B);
-  if (A.Amount && !B.Amount && !(isGateProduct(F[Y]) && A.isRotation()))
+  if (goesFirst(B, A) && !(isGateProduct(F[Y]) && A.isRotation()))
     std::swap(A, B);
   Form Result = combine(V, Opc::Eor, A, B);
   Result.Inverted = A.Inverted != B.Inverted;
@@ -252,7 +262,7 @@ Form Selector::selectAndOr(ValueId V) {
   alignOperands(X, Y, A, B);
   const bool KeepsOrder = isGateProduct(F[V]) && combinable(A, B);
   if (A.Inverted == B.Inverted) {
-    if (A.Amount && !B.Amount && !KeepsOrder)
+    if (goesFirst(B, A) && !KeepsOrder)
       std::swap(A, B);
     Form Result = combine(V, IsOr != A.Inverted ? Opc::Orr : Opc::And, A, B);
     Result.Inverted = A.Inverted;
