@@ -19,6 +19,7 @@
 #include "Allocate.h"
 #include "Assign.h"
 #include "Liveness.h"
+#include "Perturb.h"
 #include "Polish.h"
 #include "Schedule.h"
 #include "Separate.h"
@@ -80,6 +81,7 @@ private:
   void tryOrder(std::vector<MInst> Order);
   void tryOtherRegisters();
   void tryPolishing(double Effort);
+  void tryNeighbours(double Effort);
   void allocateBlock(BlockId Id, double Effort);
   std::vector<MInst> movesFor(const Homes &From, const Homes &To);
   void connect();
@@ -102,6 +104,8 @@ private:
   /// Its parameters and live values, where the hottest predecessor has them.
   Homes Arriving;
   std::optional<Attempt> Best;
+  /// Attempts are compared without their separators.
+  bool Roughly = false;
 };
 
 } // namespace
@@ -319,7 +323,8 @@ void Allocator::tryAssigning(Attempt Try, SpilledBlock Spilled,
   SpillWords Scratch = Try.Words;
   Scratch.reset({&Try.Exit, &Hints});
   shuffle(Context, Try.Exit, Hints, Scratch, Whole);
-  Try.Cycles = Isa.countCycles(separateAlone(F, Isa, Rules, Whole));
+  Try.Cycles =
+      Isa.countCycles(Roughly ? Whole : separateAlone(F, Isa, Rules, Whole));
   Try.Code = std::move(Spilled.Code);
   ++NumAttempts;
   if (!Best || Try.Cycles < Best->Cycles)
@@ -425,6 +430,43 @@ void Allocator::tryPolishing(double Effort) {
   }
 }
 
+/// Looks for an order with fewer spills and moves, by small steps that cost no
+/// more. Each is a whole attempt, so it sees the back edge, which polish() does
+/// not. Separators would only blur the count: they are left to tighten().
+void Allocator::tryNeighbours(double Effort) {
+  constexpr size_t StepsPerEffort = 10, Patience = 20, NewEntryEvery = 50,
+                   Shortest = 32;
+  const size_t Size = Best->Order.size(), Steps = Effort * StepsPerEffort;
+  if (Size < Shortest || Steps < 2 * Size)
+    return;
+  auto Retry = [&](const Attempt &Like, const std::vector<MInst> &Order,
+                   double Tightening) {
+    tryEntry(Order, firstUses(F, Order), Like.Entry, Like.Words, Tightening);
+  };
+  Attempt Known = *std::exchange(Best, std::nullopt);
+  Roughly = true;
+  Retry(Known, Known.Order, 0);
+  for (size_t Step = 0, Stop = Patience * Size; Step < std::min(Steps, Stop);
+       ++Step) {
+    Attempt Last = *std::exchange(Best, std::nullopt);
+    std::vector<MInst> Order = perturb(Last.Order, Step);
+    batchDraws(Order);
+    if (SelfEdge && Step % NewEntryEvery == 0) {
+      tryOrder(std::move(Order));
+      tryOtherRegisters();
+    } else {
+      Retry(Last, Order, 0);
+    }
+    if (Best->Cycles < Last.Cycles)
+      Stop = Step + Patience * Size;
+    else if (Best->Cycles > Last.Cycles)
+      Best = std::move(Last);
+  }
+  Roughly = false;
+  const Attempt Found = *std::exchange(Best, std::move(Known));
+  Retry(Found, Found.Order, Effort);
+}
+
 /// Fewer for long blocks, so that time stays close to linear.
 static size_t ordersToTry(size_t Instructions) {
   constexpr size_t Budget = 30000, Tiny = 6;
@@ -453,6 +495,9 @@ void Allocator::allocateBlock(BlockId Id, double Effort) {
     tryEntry(Polished.Order, firstUses(F, Polished.Order), Polished.Entry,
              Polished.Words, Effort);
   }
+  // With linear masks, spills are most of what is left to gain.
+  if (F.Ranks && !B.Ordered && B.Weight > 1)
+    tryNeighbours(Effort);
   LLVM_DEBUG(llvm::dbgs() << F.Name << ", block " << Id << ": "
                           << B.Insts.size() << " instructions take "
                           << Unpolished << " cycles as scheduled, and "

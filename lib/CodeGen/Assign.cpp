@@ -39,7 +39,7 @@ void SpillWords::reset(std::initializer_list<const Homes *> Taken) {
 }
 
 uint32_t SpillWords::take(VReg For) {
-  std::vector<uint32_t> &Pool = Free[kindOf(For)];
+  std::vector<uint32_t> &Pool = freeFor(For);
   if (Pool.empty()) {
     Kinds.push_back(kindOf(For));
     return size() - 1;
@@ -72,6 +72,7 @@ private:
   Reg registerOf(VReg V) const;
   Reg choose(const MInst &I, uint32_t At);
   uint32_t slotForSpill(VReg V);
+  uint32_t slotByResidue(VReg V);
   void releaseSlotAfter(VReg V, uint32_t At);
   void passArguments(MInst &Call, uint32_t At);
   void copyTiedOperand(MInst &I);
@@ -92,6 +93,10 @@ private:
   llvm::DenseMap<VReg, uint32_t> SlotOf, HintedSlot, LastReload;
   /// The hinted words, and whether each is in use.
   llvm::DenseMap<uint32_t, bool> Reserved;
+  /// When the value that is to leave in such a word is spilled, and which.
+  std::map<uint32_t, std::pair<uint32_t, VReg>> Claims;
+  /// What the words last held, as far as this block knows.
+  llvm::DenseMap<uint32_t, VReg> SlotResidue;
 };
 
 } // namespace
@@ -109,6 +114,7 @@ void Assigner::lookAhead(const Boundary &Ends, const Homes &Hints) {
     if (H.Slot != None) {
       HintedSlot[H.Value] = H.Slot;
       Reserved[H.Slot] = false;
+      Claims[H.Slot] = {Size, H.Value};
     }
   }
   for (auto [V, Distance] : Ends.Wanted)
@@ -126,6 +132,8 @@ void Assigner::lookAhead(const Boundary &Ends, const Homes &Hints) {
     }
     if (I.isReload())
       LastReload.try_emplace(I.Dst, At);
+    if (I.isSpill() && HintedSlot.count(I.B))
+      Claims[HintedSlot[I.B]] = {At, I.B};
     if (I.KillsA)
       Open[I.A] = {At, NoReg};
     if (I.KillsB)
@@ -208,7 +216,40 @@ uint32_t Assigner::slotForSpill(VReg V) {
   if (auto It = HintedSlot.find(V); It != HintedSlot.end())
     if (!std::exchange(Reserved[It->second], true))
       return It->second;
-  return Words.take(V);
+  return F.Ranks ? slotByResidue(V) : Words.take(V);
+}
+
+/// With linear masks, it matters which value of its kind a word last held. A
+/// hinted word will do if V is gone before the value that it is kept for.
+uint32_t Assigner::slotByResidue(VReg V) {
+  Hazards &Rules = Context.Rules;
+  auto ResidueOf = [&](uint32_t Slot) {
+    const auto Known = SlotResidue.find(Slot);
+    return Known == SlotResidue.end() ? Rules.afterEdge(V) : Known->second;
+  };
+  std::vector<uint32_t> &Free = Words.freeFor(V);
+  uint32_t Best = None;
+  int Least = 2;
+  auto Consider = [&](uint32_t Slot, int Later) {
+    const int Cost = Rules.harmful(ResidueOf(Slot), V) + Later;
+    if (Cost < Least)
+      std::tie(Least, Best) = std::pair(Cost, Slot);
+  };
+  for (auto [Slot, Claim] : Claims) {
+    const auto [At, Owner] = Claim;
+    if (!Reserved[Slot] && Words.suits(Slot, V) && LastReload.lookup(V) < At)
+      Consider(Slot, int(Rules.harmful(V, Owner)) -
+                         Rules.harmful(ResidueOf(Slot), Owner));
+  }
+  for (uint32_t Slot : llvm::reverse(Free))
+    Consider(Slot, 0);
+  if (Best == None)
+    return Words.take(V);
+  if (Reserved.count(Best))
+    Reserved[Best] = true;
+  else
+    llvm::erase(Free, Best);
+  return Best;
 }
 
 void Assigner::releaseSlotAfter(VReg V, uint32_t At) {
@@ -256,8 +297,10 @@ void Assigner::step(MInst I, uint32_t At) {
     passArguments(I, At);
   } else if (I.isSpill()) {
     I.Slot = SlotOf[I.B] = slotForSpill(I.B);
+    SlotResidue[I.Slot] = I.B;
   } else if (I.isReload()) {
     I.Slot = SlotOf.find(I.Dst)->second;
+    SlotResidue[I.Slot] = I.Dst;
     releaseSlotAfter(I.Dst, At);
   }
   if (I.Dst != None) {

@@ -26,6 +26,8 @@ public:
   /// Makes every word free, apart from those that Taken names.
   void reset(std::initializer_list<const Homes *> Taken);
   uint32_t take(VReg For);
+  /// The free words that take() chooses from, the next one last.
+  std::vector<uint32_t> &freeFor(VReg V) { return Free[kindOf(V)]; }
   void release(uint32_t Slot) { Free[Kinds[Slot]].push_back(Slot); }
   bool suits(uint32_t Slot, VReg V) const { return Kinds[Slot] == kindOf(V); }
 

@@ -13,6 +13,7 @@ maskpass_add_library(CodeGen
   LoopNest.cpp
   Lower.cpp
   MachineIR.cpp
+  Perturb.cpp
   Polish.cpp
   PoolWords.cpp
   Residue.cpp

@@ -21,7 +21,7 @@ namespace maskpass::linear {
 
 /// A mask that never changes is easier to learn from many samples. So a gate
 /// takes a fresh word in each pass of a loop, and after this many others.
-constexpr unsigned GatesPerDraw = 24;
+constexpr unsigned GatesPerDraw = 32;
 
 BlockSearch::BlockSearch(Rewrite &R, BlockId Id, unsigned Attempt)
     : R(R), F(R.F), Of(R.Of), Id(Id), Attempt(Attempt), Out(F.Blocks[Id]),

@@ -86,13 +86,14 @@ static bool loadsSecret(const Inst &I) {
   return I.Code == Op::Load && I.isSecret();
 }
 
-/// The blocks after which no path touches a secret in memory.
-static BitVector lastToTouchMemory(const Function &F) {
+/// The blocks after which no path works on a secret.
+static BitVector lastWithSecrets(const Function &F) {
   SmallVector<BlockId> Work;
   for (auto [Id, B] : enumerate(F.Blocks))
     if (any_of(B.Insts, [&](ValueId V) {
-          return F[V].Code == Op::Call || loadsSecret(F[V]) ||
-                 storesSecret(F, F[V]);
+          return F[V].Code == Op::Call || F[V].isSecret() ||
+                 any_of(F[V].Args,
+                        [&](ValueId Arg) { return F[Arg].isSecret(); });
         }))
       Work.push_back(Id);
   const auto Before = predecessors(F);
@@ -108,7 +109,7 @@ static BitVector lastToTouchMemory(const Function &F) {
 
 BitVector finalStores(const Function &Entry) {
   BitVector Final(Entry.Values.size());
-  const BitVector Last = lastToTouchMemory(Entry);
+  const BitVector Last = lastWithSecrets(Entry);
   for (BlockId Id : Last.set_bits()) {
     const Block &B = Entry.Blocks[Id];
     // A narrow load moves its whole word, and may be scheduled after a store to
