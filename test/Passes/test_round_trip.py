@@ -22,6 +22,7 @@ CONFIGURATIONS = [
     ("order=1;scheme=toffoli", [*M4, "-Os", "-g"]),
     ("order=2;scheme=pini;tables=crv", [*ALIGNED, "-O0"]),
     ("order=9;fewer-randoms=1;model=value", [*M4, "-O2"]),
+    ("order=1;scheme=linear", [*M4, "-O2"]),
 ]
 LIBRARY = sorted(ROOT.glob("ciphers/*/*.c"))
 SAMPLE = [
@@ -30,6 +31,7 @@ SAMPLE = [
     "ciphers/xoodoo/xoodoo.c",
     "scripts/maskbench/extra/present-table.c",
     "ciphers/gimli/gimli.c",
+    "ciphers/gift/gift.c",
 ]
 
 

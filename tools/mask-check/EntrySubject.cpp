@@ -54,7 +54,7 @@ public:
     Entry = P.Interface.Name;
     const MaskingScheme &S = schemeOf(P.Options);
     AllPini = S.Rule == CompositionRule::Pini;
-    if (S.reusesMasks() || S.isSliced())
+    if (S.reusesMasks() || S.hasLinearMasks() || S.isSliced())
       OtherScheme = nameOf(P.Options.Masking);
     Linear = none_of(P.Functions, hasProduct);
     handleAllErrors(flatten(P).moveInto(Flat), [&](const MaskError &E) {

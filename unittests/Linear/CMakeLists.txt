@@ -1,0 +1,1 @@
+maskpass_add_unittest(Linear RankTest.cpp WordsTest.cpp DEPENDS MaskPassPasses)
