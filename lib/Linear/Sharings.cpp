@@ -118,16 +118,12 @@ BitVector finalStores(const Function &Entry) {
           return loadsSecret(Entry[V]) && Entry[V].Mem.Bytes < 4;
         }))
       continue;
-    SmallVector<uint32_t> ReadLater;
     unsigned Count = 0;
     for (ValueId V : reverse(B.Insts)) {
       const Inst &I = Entry[V];
-      if (I.Code == Op::Call || Count == MaxJointWords)
+      if (I.Code == Op::Call || loadsSecret(I) || Count == MaxJointWords)
         break;
-      const bool IsRead = is_contained(ReadLater, I.Mem.Region);
-      if (loadsSecret(I) && !IsRead)
-        ReadLater.push_back(I.Mem.Region);
-      if (storesSecret(Entry, I) && I.Mem.Output && !IsRead) {
+      if (storesSecret(Entry, I) && I.Mem.Output) {
         Final.set(V);
         ++Count;
       }
