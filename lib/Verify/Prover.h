@@ -86,9 +86,9 @@ public:
 
   /// Whether join() needs the words that are the same on both paths too: each
   /// one that is not public on some path. A detail then has a meaning only with
-  /// its context, so the path may keep no other across a join, and close() must
-  /// get as Live each node that outlives its segment and is not Carried. In its
-  /// Support, a Carried node must be exactly that node, rotated as its Meaning
+  /// its context, so close() must get as Live each word that outlives the
+  /// segment, also one with a detail that the segment only carried. In its
+  /// Support, a Carried node must be exactly that word, rotated as its Meaning
   /// says: a TracedWord::Flip stays outside, and is never dropped.
   virtual bool joinsAllWords() const { return false; }
   /// Makes each Kept, and KeptContext, hold on both paths. Returns false only
