@@ -41,13 +41,22 @@ static inline int mask_word_fits_(const void *a, const void *b, size_t size) {
          (MASK_ADDRESS_(a) | MASK_ADDRESS_(b)) % sizeof(mask_word_) == 0;
 }
 
+/* Where mask_mix_ gets its words: from a function, or from an array that the
+ * pool has filled. */
+#if MASK_RNG == MASK_RNG_POOL
+typedef const volatile uint32_t *mask_source_;
+#define MASK_NEXT_WORD_(source) (*(source)++)
+#define MASK_NEXT_WORD_TO_R0_ "ldr r0, [r7], #4\n"
+#else
+typedef uint32_t (*mask_source_)(void);
+#define MASK_NEXT_WORD_(source) (source)()
+#define MASK_NEXT_WORD_TO_R0_ "blx r7\n"
+
 static inline uint32_t mask_draw_(void) {
 #if MASK_ORDER == 0
   return 0; /* Never called: one share has no masks. */
 #elif MASK_RNG == MASK_RNG_CALL
   return mask_random();
-#elif MASK_RNG == MASK_RNG_POOL
-  return mask_pool_random();
 #else
 #if MASK_RNG == MASK_RNG_POLLING
   while ((MASK_DEVICE_(MASK_RNG_STATUS_) & MASK_RNG_READY_) !=
@@ -57,6 +66,7 @@ static inline uint32_t mask_draw_(void) {
   return MASK_DEVICE_(MASK_RNG_DATA_);
 #endif
 }
+#endif
 
 #if defined(__GNUC__) && defined(__thumb2__) && defined(__ARM_ARCH_PROFILE) && \
     __ARM_ARCH_PROFILE == 'M'
@@ -110,10 +120,10 @@ __asm__("@ maskpass: -frwpi");
   "bne 1b\n"
 
 /* XORs the same fresh random bytes into two shares. No share is in a register
- * while `draw` runs, since that may push any of them. */
+ * while the generator runs, since that may push any of them. */
 MASK_ASSEMBLY_ void mask_mix_(MASK_UNUSED_ void *a, MASK_UNUSED_ void *b,
                               MASK_UNUSED_ size_t size,
-                              MASK_UNUSED_ uint32_t (*draw)(void)) {
+                              MASK_UNUSED_ mask_source_ source) {
   __asm__(".syntax unified\n"
           "push {r3-r7, lr}\n"
           "mov r4, r0\n"
@@ -121,7 +131,8 @@ MASK_ASSEMBLY_ void mask_mix_(MASK_UNUSED_ void *a, MASK_UNUSED_ void *b,
           "mov r7, r3\n"
           "movs r6, r2\n"
           "beq 3f\n"
-          "1: blx r7\n"
+          "1:\n"
+          MASK_NEXT_WORD_TO_R0_
           MASK_SEPARATE_("r6")
           MASK_UNLESS_WORD_("r4", "r5", "r6")
           MASK_MIX_STEP_("", "4")
@@ -166,11 +177,11 @@ MASK_ASSEMBLY_ void mask_move_(MASK_UNUSED_ void *to,
 #else /* Other targets: volatile accesses keep the values apart. */
 
 static inline void mask_mix_(void *a, void *b, size_t size,
-                             uint32_t (*draw)(void)) {
+                             mask_source_ source) {
   size_t at = 0;
   while (at < size) {
     unsigned char *x = MASK_BYTES_(a) + at, *y = MASK_BYTES_(b) + at;
-    const mask_word_ fresh = MASK_NARROW_(mask_word_, draw());
+    const mask_word_ fresh = MASK_NARROW_(mask_word_, MASK_NEXT_WORD_(source));
     if (mask_word_fits_(x, y, size - at)) {
       MASK_WORD_AT_(x) = MASK_WORD_AT_(x) ^ fresh;
       MASK_WORD_AT_(y) = MASK_WORD_AT_(y) ^ fresh;
@@ -207,12 +218,34 @@ static inline void mask_zero_(void *bytes, size_t size) {
   }
 }
 
+/* mask_mix_ with fresh words, one for each of its steps. */
+static inline void mask_refresh_pair_(void *a, void *b, size_t size) {
+#if MASK_RNG != MASK_RNG_POOL
+  mask_mix_(a, b, size, mask_draw_);
+#else
+  unsigned char *x = MASK_BYTES_(a), *y = MASK_BYTES_(b);
+  uint32_t words[32];
+  while (size) {
+    size_t part = 0, count = 0;
+    for (; part < size && count < sizeof words / sizeof *words; ++count)
+      part += mask_word_fits_(x + part, y + part, size - part)
+                  ? sizeof(mask_word_)
+                  : 1;
+    mask_pool_take(words, count);
+    mask_mix_(x, y, part, words);
+    mask_zero_(words, count * sizeof *words);
+    x += part;
+    y += part;
+    size -= part;
+  }
+#endif
+}
+
 static inline void mask_refresh_layer_(unsigned char *first, size_t stride,
                                        size_t size, size_t half) {
   size_t i;
   for (i = 0; i < half; ++i)
-    mask_mix_(first + i * stride, first + (i + half) * stride, size,
-              mask_draw_);
+    mask_refresh_pair_(first + i * stride, first + (i + half) * stride, size);
 }
 
 /* The O(n log n) refresh of Battistello, Coron, Prouff and Zeitoun (CHES 2016).
@@ -234,7 +267,7 @@ static inline void mask_share(void *shares, size_t stride, const void *value,
   mask_move_(shares, value, size);
   for (i = 1; i != MASK_SHARES; ++i) {
     mask_zero_(MASK_BYTES_(shares) + i * stride, size);
-    mask_mix_(shares, MASK_BYTES_(shares) + i * stride, size, mask_draw_);
+    mask_refresh_pair_(shares, MASK_BYTES_(shares) + i * stride, size);
   }
 }
 

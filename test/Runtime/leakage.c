@@ -4,6 +4,7 @@
 // RUN: %firmware -O0 %{test}
 // RUN: %firmware -O2 %rng_fast %{test}
 // RUN: %firmware -Oz -DMASK_ORDER=2 %{test}
+// RUN: %firmware -O1 -DMASK_RNG=MASK_RNG_POOL %{test}
 // RUN: %firmware_gcc -O0 %rng_polling %{test}
 // RUN: %firmware_gcc -O3 %{test}
 // RUN: not mask-sim --leak 1500 --rng zero %t.elf | FileCheck %s

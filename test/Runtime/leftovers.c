@@ -1,6 +1,7 @@
 // No share stays in a register or on the stack after remasking and copying.
 // RUN: %firmware -O0 -DMASK_ORDER=2 %s -o %t.elf && mask-sim %t.elf
 // RUN: %firmware_gcc -O2 %rng_fast %s -o %t.elf && mask-sim %t.elf
+// RUN: %firmware -O1 -DMASK_RNG=MASK_RNG_POOL %s -o %t.elf && mask-sim %t.elf
 // RUN: %firmware -O0 -DCONTROL %s -o %t.elf && not mask-sim %t.elf | FileCheck %s
 // CHECK: a share was left
 #include "board.h"

@@ -8,6 +8,7 @@
 // RUN: %firmware %{strict} -O0 %s -o %t.elf && mask-sim %t.elf
 // RUN: %firmware -Oz -flto -DMASK_ORDER=4 %rng_polling %s -o %t.elf && mask-sim --rng polling %t.elf
 // RUN: %firmware_gcc %{strict} -O3 -DMASK_ORDER=2 %rng_fast %s -o %t.elf && mask-sim %t.elf
+// RUN: %firmware_gcc %{strict} -O1 -DMASK_ORDER=2 -DMASK_RNG=MASK_RNG_POOL %s -o %t.elf && mask-sim %t.elf
 // RUN: %firmware_gcc -O0 -x c++ %s -o %t.elf && mask-sim %t.elf
 #include <maskpass/shares.h>
 
