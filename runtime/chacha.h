@@ -49,6 +49,7 @@ static int chacha_mix_seed(volatile uint32_t *input, const uint8_t *seed) {
  * in. Define MASK_PRNG_PORTABLE if it is reserved for anything else. */
 #if defined(ASSEMBLY) && !defined(__ARM_RWPI) && !defined(__PIC__) &&          \
     !defined(MASK_PRNG_PORTABLE)
+#define ADDRESSES_ARE_FIXED
 
 #define TEXT_NOW(x) #x
 #define TEXT(x) TEXT_NOW(x)

@@ -17,7 +17,7 @@
 /* Overwrites `to` with zeros and then with the words, and erases `from`. */
 static void move_words(uint32_t *to, uint32_t *from, size_t count);
 /* Gives the word, and erases it. */
-static uint32_t pop_word(uint32_t *slot);
+UNUSED static uint32_t pop_word(uint32_t *slot);
 /* XORs a word of `device` into the slot. */
 UNUSED static void stir_word(uint32_t *slot, uint32_t (*device)(void));
 

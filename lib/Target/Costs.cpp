@@ -13,7 +13,7 @@ constexpr unsigned IswPair = 6, PiniPair = 10;
 /// The read of a polled word that is ready, with the test before it, and the
 /// work on the word before, which passes while the generator is busy.
 constexpr unsigned ReadyPollCycles = 6, HiddenCycles = 8;
-/// mask_random over the runtime's software generator, which takes 43 cycles,
+/// mask_random over the runtime's software generator, which takes 44 cycles,
 /// with the call, and the store and reload of its word.
 constexpr unsigned CalledWordCycles = 55;
 /// A word that the pool has to make by ChaCha8.
