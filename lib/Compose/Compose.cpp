@@ -63,9 +63,12 @@ std::optional<uint64_t> randomWords(const Settings &Options,
   return Most;
 }
 
-/// PINI1 needs no more random words than ISW, where a refresh draws its own.
+/// PINI1 needs no more random words than ISW. Its further operations are about
+/// those of a refresh, so it wins if the refresh's words cost more than they.
 bool isolatesByPini(const Program &P) {
-  return costsOf(P).piniExtraCycles() < refreshCycles(P);
+  const MaskingCosts Costs = costsOf(P);
+  return Costs.piniExtraCycles() <
+         refreshRandoms(P.Options) * Costs.randomWordCycles();
 }
 
 /// Cycles come first and code size breaks ties; under -Os, the reverse. Then

@@ -1,8 +1,8 @@
 // Aliasing, unknown public values, declassification and the fallbacks.
-// RUN: %mask_m4 -DMASK_ORDER=2 -Rpass=mask -Rpass-missed=mask -fno-caret-diagnostics -c %s -o %t.o 2>&1 | FileCheck %s
+// RUN: %mask_m4 %rng_fast -DMASK_ORDER=2 -Rpass=mask -Rpass-missed=mask -fno-caret-diagnostics -c %s -o %t.o 2>&1 | FileCheck %s
 // RUN: mask-verify --arg n=3 %t.o
 // RUN: mask-verify --arg n=4 %t.o
-// RUN: %mask_host -Rpass=mask -Rpass-missed=mask -fno-caret-diagnostics -c %s -o %t.host.o 2>&1 | FileCheck %s
+// RUN: %mask_host %rng_fast -Rpass=mask -Rpass-missed=mask -fno-caret-diagnostics -c %s -o %t.host.o 2>&1 | FileCheck %s
 
 // RUN: not mask-check --entry=overlaid %s
 // RUN: mask-check --entry=separate %s

@@ -1,6 +1,6 @@
-// ACE's (x <<< 5) & x gets one refresh, inside the rolled loop.
-// RUN: %emit_ir %s | %opt_mask -passes='mask<print-after=compose>' -disable-output | FileCheck %s --check-prefix=IR
-// RUN: %mask_m4 -O2 -Rpass=mask -Rpass-analysis=mask -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REMARK
+// ACE's (x <<< 5) & x gets one refresh, inside the rolled loop, if words are cheap.
+// RUN: %emit_ir %rng_fast %s | %opt_mask -passes='mask<print-after=compose>' -disable-output | FileCheck %s --check-prefix=IR
+// RUN: %mask_m4 %rng_fast -O2 -Rpass=mask -Rpass-analysis=mask -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=REMARK
 // RUN: mask-verify %t.o
 // RUN: not mask-check %s | FileCheck %s --check-prefix=ATTACK
 // RUN: mask-check --model=bit %s
@@ -13,7 +13,8 @@
 // RUN: mask-check -DREFRESH=mask_refresh %s
 // RUN: %mask_m4 -DREFRESH=mask_refresh -Rpass=mask -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=OWN
 
-// Where each random word is waited for, a PINI product is cheaper.
+// Where a random word is computed or waited for, a PINI product is cheaper.
+// RUN: %mask_m4 -Rpass=mask -Rpass-analysis=mask -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=POLLING
 // RUN: %mask_m4 %rng_polling -Rpass=mask -Rpass-analysis=mask -c %s -o %t.o 2>&1 | FileCheck %s --check-prefix=POLLING
 // RUN: mask-verify %t.o
 
