@@ -5,17 +5,16 @@ from dataclasses import dataclass, replace
 
 from . import catalog
 from .catalog import Benchmark
-from .config import USUAL_PERIOD, Config
+from .config import STM32F4_PERIOD, USUAL_PERIOD, Config
 
 ORDERS = (0, 1, 2, 3, 7, 15, 31, 63, 127)
-SOME_ORDERS = (1, 3, 7, 31)
 LOW_ORDERS = (1, 3, 7)
-VERIFIED_ORDERS = (1, 2, 3, 7)
+TRANSITION_ORDERS = (1, 2, 3, 7, 31)
+VERIFIED_ORDERS = (1, 3, 7, 31, 127)
 SLICED_ORDERS = (1, 3, 7, 15, 31)
-FEWER_ORDERS = (3, 4, 5, 6, 7, 31)
-TABLE_ORDERS = (1, 2, 3, 7)
+FEWER_ORDERS = (4, 7, 31)
+TABLE_ORDERS = (1, 3, 7)
 ROTATED_ORDERS = (1, 2, 3)
-UNFUSED = ("MASK_FUSION=0",)
 # Positions in the AEAD's vectors of messages with no associated data.
 EMPTY, ONE_BLOCK, TWO_BLOCKS = 1, 4, 6
 
@@ -26,6 +25,53 @@ MAIN = [
     if b.name == b.family and b not in (catalog.KECCAK, catalog.AES_2)
 ]
 OTHER = [benchmark for benchmark in catalog.WORD if benchmark not in MAIN]
+WITH_PEERS = [*MAIN, catalog.KECCAK, catalog.AES_2]
+# Those that the README shows, on two shares and on more.
+HEADLINE = [
+    catalog.find(name)
+    for name in ("ascon", "xoodoo", "gimli", "gift", "keccak", "aes-2")
+]
+HEADLINE_ABOVE_TWO = [catalog.find("ascon"), catalog.find("aes")]
+# Those that the schemes and options are compared on.
+SAMPLE = [catalog.find(name) for name in ("aes", "ascon", "gimli", "present")]
+
+# What ships: the transition model, and a generator that takes time.
+READY = Config(model="transition")
+POLLED = replace(READY, rng="polling")
+POLLED_STM32F4 = replace(POLLED, period=STM32F4_PERIOD)
+EMPTY_POOL = replace(READY, rng="software")
+FULL_POOL = replace(READY, rng="pool")
+LINEAR = replace(POLLED, scheme="linear")
+
+TWO_SHARES = {
+    "Linear, polled": LINEAR,
+    "Linear, period 140": replace(LINEAR, period=STM32F4_PERIOD),
+    "Linear, empty pool": replace(LINEAR, rng="software"),
+    "ISW, polled": POLLED,
+    "ISW, period 140": POLLED_STM32F4,
+    "ISW, empty pool": EMPTY_POOL,
+}
+MORE_SHARES = {
+    f"{order + 1}, {name}": replace(config, order=order)
+    for order in (2, 3)
+    for name, config in (
+        ("empty pool", EMPTY_POOL),
+        ("full pool", FULL_POOL),
+        ("period 140", POLLED_STM32F4),
+    )
+} | {"8, empty pool": replace(EMPTY_POOL, order=7)}
+SMALL_CODE = {
+    "Linear, `-O2`": LINEAR,
+    "Linear, `-Os`": replace(LINEAR, level="s"),
+    "ISW, `-O2`": POLLED,
+    "ISW, `-Os`": replace(POLLED, level="s"),
+    "ISW, `-Oz`": replace(POLLED, level="z"),
+}
+AEAD_FORMS = {
+    "2, linear, polled": LINEAR,
+    "2, ISW, empty pool": EMPTY_POOL,
+    "4, ISW, empty pool": replace(EMPTY_POOL, order=3),
+}
 
 TOFFOLI = {
     "2": Config(1, scheme="toffoli"),
@@ -33,12 +79,12 @@ TOFFOLI = {
     "2, polled": Config(1, scheme="toffoli", rng="polling"),
     "3": Config(2, scheme="toffoli"),
 }
-TOFFOLI_AEAD = [catalog.find("ascon-aead128"), catalog.find("ascon-aead128-levelled")]
+TOFFOLI_AEAD = catalog.find("ascon-aead128")
 # The setting of Journault and Standaert.
 SLICED_POLLED = Config(31, scheme="sliced", rng="polling", period=10)
 SLICED_CIPHERS = [catalog.find("aes"), catalog.find("fantomas")]
 FEWER = Config(rng="polling", defines=("MASK_FEWER_RANDOMS=1",))
-FEWER_CIPHERS = [catalog.find(name) for name in ("aes", "ascon", "gimli", "present")]
+UNFUSED = Config(defines=("MASK_FUSION=0",))
 ROTATED = Config(model="transition", defines=("MASK_ROTATE_SHARES=1",))
 FIELDS = (
     "BINARY",
@@ -88,66 +134,70 @@ def with_field(name: str) -> Config:
     )
 
 
+# Each scheme or option that is measured against ISW on the sample.
+VARIANTS = {
+    "`MASK_SCHEME_PINI`": list(at(LOW_ORDERS, Config(scheme="pini"))),
+    "`MASK_SCHEME_TOFFOLI`": [TOFFOLI["2"], TOFFOLI["3"]],
+    "`MASK_SCHEME_TOFFOLI`, transitions, polled": [replace(POLLED, scheme="toffoli")],
+    "`MASK_SCHEME_LINEAR`, transitions, polled": [LINEAR],
+    "`MASK_SCHEME_SLICED`": list(at((1, 3, 7, 31), Config(scheme="sliced"))),
+    "`MASK_FEWER_RANDOMS=1`, polled": list(at(FEWER_ORDERS, FEWER)),
+    "`MASK_FUSION=0`": list(at((3, 7), UNFUSED)),
+}
+
+
 def scheme_configs(benchmark: Benchmark) -> Iterator[Config]:
-    if benchmark in MAIN:
-        yield from at(LOW_ORDERS, Config(scheme="pini"))
-        yield from at(SLICED_ORDERS, Config(scheme="sliced"))
-        yield from at(ROTATED_ORDERS, ROTATED)
-    if benchmark in (*MAIN, catalog.KECCAK):
-        yield from TOFFOLI.values()
-        yield from map(with_isw, TOFFOLI.values())
-    if benchmark in TOFFOLI_AEAD:
-        yield from (config for config in TOFFOLI.values() if config.rng == "fast")
-    if benchmark in SLICED_CIPHERS:
-        yield from (SLICED_POLLED, with_isw(SLICED_POLLED))
-    if benchmark in FEWER_CIPHERS:
-        yield from at(FEWER_ORDERS, FEWER)
-        yield from at(FEWER_ORDERS, with_isw(FEWER))
+    if benchmark in SAMPLE:
+        for configs in (*VARIANTS.values(), at(ROTATED_ORDERS, ROTATED)):
+            for config in configs:
+                yield from (config, with_isw(config))
+    if benchmark == TOFFOLI_AEAD:
+        yield from (TOFFOLI["2"], TOFFOLI["3"])
+    if benchmark.name == "aes":
+        yield with_isw(SLICED_POLLED)
     if benchmark in catalog.WITH_TABLES:
         for config in table_methods(benchmark).values():
             yield from at(TABLE_ORDERS, config)
     if benchmark.name == "aes-sboxes":
-        for name in FIELDS:
-            yield from at(TABLE_ORDERS, with_field(name))
+        yield from map(with_field, FIELDS)
 
 
-def isw_configs(benchmark: Benchmark) -> Iterator[Config]:
-    value, transition = Config(), Config(model="transition")
-    if benchmark in catalog.WITH_TABLES:
-        return
-    if benchmark in catalog.UNTUNED:
-        yield from at(SOME_ORDERS, value)
-        return
-    if benchmark in catalog.AEAD:
-        yield from at(SOME_ORDERS, value)
-        yield transition
-        return
-
-    yield from at(ORDERS, value)
-    if benchmark in OTHER:
-        yield from at((1, 3), transition)
-        return
-
-    few = SOME_ORDERS if benchmark in MAIN else (3,)
-    yield from at(ORDERS[1:] if benchmark in MAIN else LOW_ORDERS, transition)
-    yield from at(few, Config(rng="polling"))
-    yield from at(few, Config(rng="software"))
-    yield from at((3, 7), Config(defines=UNFUSED))
+def shipped_configs(benchmark: Benchmark) -> Iterator[Config]:
+    if benchmark in WITH_PEERS:
+        yield from (*TWO_SHARES.values(), *SMALL_CODE.values())
     if benchmark in MAIN:
-        yield from at(LOW_ORDERS, Config(level="s"))
+        yield from MORE_SHARES.values()
+    if benchmark in catalog.AEAD:
+        yield from AEAD_FORMS.values()
+
+
+def ready_configs(benchmark: Benchmark) -> Iterator[Config]:
+    """With a generator that is always ready, as most peers were measured."""
+    if benchmark in MAIN:
+        yield from at(ORDERS, Config())
+        yield from at(TRANSITION_ORDERS, READY)
+    elif benchmark in (*OTHER, *catalog.BIT, *catalog.UNTUNED):
+        yield from at((1, 3), Config())
     if benchmark.name in ("aes", "present"):
         yield Config(9)
 
 
 def jobs_of(benchmark: Benchmark) -> list[Job]:
     vectors = (EMPTY, ONE_BLOCK, TWO_BLOCKS) if benchmark in catalog.AEAD else (0,)
-    configs = dict.fromkeys([*isw_configs(benchmark), *scheme_configs(benchmark)])
+    parts = (shipped_configs, ready_configs, scheme_configs)
+    configs = dict.fromkeys(config for part in parts for config in part(benchmark))
     return [Job(benchmark, config, v) for v in vectors for config in configs]
 
 
-def is_verified(job: Job) -> bool:
-    """Whether mask-verify is timed on its object."""
-    orders = VERIFIED_ORDERS if job.benchmark in MAIN else (1,)
-    return job.benchmark in (*MAIN, *catalog.BIT) and job.config in at(
-        orders, Config(model="transition")
-    )
+def assessed_of(benchmark: Benchmark) -> list[Job]:
+    """Those of the README, which get a t-test."""
+    configs = [LINEAR] if benchmark in HEADLINE else []
+    if benchmark in HEADLINE_ABOVE_TWO:
+        configs += at((2, 3), EMPTY_POOL)
+    return [Job(benchmark, config) for config in configs]
+
+
+def verified_of(benchmark: Benchmark) -> list[Job]:
+    """Those on whose objects mask-verify is timed."""
+    configs = at(VERIFIED_ORDERS, READY) if benchmark in catalog.LIBRARY else ()
+    return [*(Job(benchmark, config) for config in configs), *assessed_of(benchmark)]

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from . import BenchError, catalog
 from .catalog import Benchmark
+from .config import RNG_MACROS
 from .firmware import INCLUDE, source_key
 from .markdown import table
 from .measure import in_parallel
@@ -32,7 +33,9 @@ def read_circuit(tools: Toolchain, benchmark: Benchmark) -> Circuit:
     checker, source = tools.tool("mask-check"), benchmark.sources[0]
 
     def make(folder: Path) -> None:
-        done = run([checker, "--json", "--fix", INCLUDE, source], check=False)
+        # With any slower generator, PINI products would stand for refreshes.
+        ready = (f"-D{macro}" for macro in RNG_MACROS["fast"])
+        done = run([checker, "--json", "--fix", INCLUDE, *ready, source], check=False)
         if not done.stdout.startswith("{"):
             raise BenchError(f"mask-check failed on {source}:\n{done.stderr}")
         (folder / "report.json").write_text(done.stdout)

@@ -16,8 +16,9 @@ from .toolchain import Toolchain, set_up
 
 EXAMPLES = """\
 examples:
-  scripts/bench                                       regenerate docs/benchmarks.md
+  scripts/bench                                       regenerate every published figure
   scripts/bench --cipher ascon,gimli --order 1,3      print costs beside the peers
+  scripts/bench --cipher keccak --scheme linear --model transition --rng polling -Os
   scripts/bench --cipher all --slicing bit --order 3
   scripts/bench --cipher aes-table -D MASK_TABLES=MASK_TABLES_KHL
   scripts/bench --cipher xoodoo --slicing word --order 1 --elf xoodoo.elf
@@ -71,7 +72,7 @@ def parser() -> argparse.ArgumentParser:
     add(
         "--page",
         action="store_true",
-        help="regenerate docs/benchmarks.md, measuring only the chosen ciphers anew",
+        help="regenerate the published figures, measuring only the chosen ciphers anew",
     )
     add(
         "--renew-cycles",
@@ -92,7 +93,12 @@ def parser() -> argparse.ArgumentParser:
         help="default: value, but the compiler's own with --elf",
     )
     add("--scheme", choices=SCHEMES, help="default: isw")
-    add("--rng", choices=list(RNG_MACROS), help="default: fast")
+    add(
+        "--rng",
+        choices=list(RNG_MACROS),
+        help="software is the pool with ChaCha8, empty when the call starts; pool is "
+        "the same, full; default: fast",
+    )
     add(
         "--rng-period",
         dest="period",
@@ -181,8 +187,8 @@ def write_page(args: argparse.Namespace) -> bool:
 def act(args: argparse.Namespace) -> bool:
     if args.leak_test and not args.elf:
         raise BenchError("--leak-test needs --elf")
-    if args.period and (args.rng != "polling" or args.elf):
-        raise BenchError("--rng-period needs --rng polling, and is no part of an --elf")
+    if args.period and args.rng != "polling":
+        raise BenchError("--rng-period needs --rng polling")
     if args.list:
         for benchmark in catalog.ALL:
             print(benchmark.name, benchmark.slicing)

@@ -6,26 +6,20 @@ from . import BenchError
 from .catalog import Benchmark
 from .config import Config
 from .measure import DoesNotFitError, default_workload, in_parallel, measure
-from .peers import PEERS, TARGETS, best_peer
+from .peers import PEERS, best_peer, closest_peer
 from .toolchain import Toolchain
 
 COLUMNS = "{:<24} {:>5} {:>11} {:>9} {:>6} {:>6} {:>5}  {}"
 
 
 def ratios(benchmark: Benchmark, config: Config, cycles: int) -> str:
-    targets = {t.peer: t for t in TARGETS if t.covers(benchmark, config)}
-    parts = []
-    for name in PEERS:
-        target = targets.get(name)
-        shares = config.shares + (target.extra_shares if target else 0)
-        peer = best_peer(name, benchmark, shares, config.rng)
-        if peer and config.lanes == 32:
-            ratio = peer.cycles / cycles
-            parts.append(f"{name} {ratio:.2f}")
-            if target:
-                parts[-1] += (
-                    f" ({'met' if ratio >= target.each else 'MISSED'} {target.each})"
-                )
+    if config.lanes != 32:
+        return ""
+    peers = (best_peer(name, benchmark, config.shares, config.rng) for name in PEERS)
+    theirs = {peer.name: peer.cycles for peer in peers if peer}
+    if closest := closest_peer(benchmark, config.shares):
+        theirs.setdefault(closest.name, closest.cycles)
+    parts = (f"{name} {each / cycles:.2f}" for name, each in theirs.items())
     return ", ".join(parts)
 
 

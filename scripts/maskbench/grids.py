@@ -1,5 +1,6 @@
 """Tables with a row for each benchmark and a column for each setting."""
 
+import statistics
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
@@ -30,7 +31,24 @@ def cells(
 
 
 def grid(
-    results: Results, benchmarks: Sequence[Benchmark], columns: Columns, cell: Cell
+    results: Results,
+    benchmarks: Sequence[Benchmark],
+    columns: Columns,
+    cell: Cell,
+    corner: str = "Shares",
 ) -> str:
     rows = ([b.label, *cells(results, b, columns, cell)] for b in benchmarks)
-    return table(["Shares", *columns], rows)
+    return table([corner, *columns], rows)
+
+
+def ratio(cost: Cost | None, base: Cost | None) -> float | None:
+    return cost.cycles / base.cycles if cost and base else None
+
+
+def mean(ratios: Iterable[float | None]) -> str:
+    """Geometric. Empty unless all are known, since a part would mislead."""
+    given = list(ratios)
+    known = [each for each in given if each]
+    if not known or len(known) < len(given):
+        return ""
+    return f"{statistics.geometric_mean(known):.2f}"

@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import signal
 import struct
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -14,11 +15,13 @@ from . import BenchError
 from .catalog import Benchmark
 from .config import Config
 from .firmware import build_firmware, mask_for_m4
-from .toolchain import Toolchain, run
+from .toolchain import Argument, Toolchain, run
 from .vectors import read_vectors
 from .workload import Workload
 
 RAM_BYTES = 96 * 1024
+MOST_PROOF_SECONDS = 20
+VERDICTS = {0: "secure", 1: "flawed", 3: "undecided", -signal.SIGKILL: "too slow"}
 T = TypeVar("T")
 R = TypeVar("R")
 
@@ -34,7 +37,15 @@ class Cost:
     stack_bytes: int
     code_bytes: int
     compile_seconds: float
-    verify_seconds: float | None = None
+
+
+@dataclass(frozen=True)
+class Proof:
+    """What mask-verify said of one entry, and what that took."""
+
+    verdict: str
+    cpu_seconds: float
+    peak_mib: int
 
 
 def in_parallel(job: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
@@ -119,18 +130,22 @@ def measure(
     )
 
 
-def verify(tools: Toolchain, benchmark: Benchmark, config: Config) -> float:
-    """The CPU seconds of mask-verify. Fails unless it proves the object secure."""
+def verify(tools: Toolchain, benchmark: Benchmark, config: Config) -> Proof:
     verifier = tools.tool("mask-verify")
     masked = mask_for_m4(tools, benchmark.sources[0], config).path
+    entry = default_workload(benchmark, config).timed.entry
+    if benchmark.slicing == "bit":
+        entry += f"_x{config.lanes}"
 
     def make(folder: Path) -> None:
-        done = run([verifier, masked], check=False)
-        if done.status:
-            raise BenchError(f"mask-verify gave no proof:\n{done.stdout}{done.stderr}")
-        (folder / "seconds").write_text(f"{done.cpu_seconds:.2f}")
+        command: list[Argument] = [verifier, f"--entry={entry}", masked]
+        done = run(command, check=False, most_seconds=MOST_PROOF_SECONDS)
+        verdict = VERDICTS.get(done.status, "failed")
+        proof = [verdict, round(done.cpu_seconds, 2), done.peak_mib]
+        (folder / "proof.json").write_text(json.dumps(proof))
 
-    return float((tools.cached([verifier, masked], make) / "seconds").read_text())
+    folder = tools.cached([verifier, masked, entry], make)
+    return Proof(*json.loads((folder / "proof.json").read_text()))
 
 
 def assess_leakage(

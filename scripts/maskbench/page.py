@@ -1,176 +1,158 @@
 """The tables of docs/benchmarks.md."""
 
-from collections.abc import Sequence
+import sys
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
-from . import ROOT, catalog
-from .campaign import (
-    EMPTY,
-    LOW_ORDERS,
-    MAIN,
-    ORDERS,
-    OTHER,
-    SOME_ORDERS,
-    UNFUSED,
-    VERIFIED_ORDERS,
-    jobs_of,
-)
+from . import ROOT, campaign, catalog
+from .campaign import EMPTY, MAIN, ORDERS, OTHER, READY, WITH_PEERS, Job, jobs_of
 from .catalog import Benchmark
 from .circuits import Circuit, circuit_table, read_circuits
 from .config import Config
-from .grids import by_shares, field, grid
+from .grids import by_shares, field, grid, mean, ratio
+from .headline import headline_tables
 from .markdown import fill, table
 from .measure import Cost
 from .peers import PEERS, best_peer
 from .plots import draw_plots
-from .results import FAILED, FOLDER, RESULTS, Results
+from .results import Results
 from .schemes import scheme_tables
-from .scorecard import scorecard
 from .toolchain import Toolchain
 
-BOTH = [*MAIN, *catalog.BIT]
+Figure = Callable[[Benchmark, Config], float | None]
+GROUPS = {"`word`": catalog.WORD, "`bit`": catalog.BIT, "AEAD": catalog.AEAD}
 
 
-def verify_seconds(_: Benchmark, __: Config, cost: Cost) -> str:
-    return "" if cost.verify_seconds is None else f"{cost.verify_seconds:.2f}"
+def cycles_and_bytes(_: Benchmark, __: Config, cost: Cost) -> str:
+    return f"{cost.cycles:,} / {cost.code_bytes:,}"
 
 
-class Tables:
-    def __init__(self, results: Results, circuits: dict[str, Circuit]) -> None:
-        self.results, self.circuits = results, circuits
+def aead(results: Results) -> str:
+    def cell(benchmark: Benchmark, config: Config) -> object:
+        empty = results.cost(benchmark, config, EMPTY)
+        each = results.cycles_per_byte(benchmark, config)
+        if not (empty and each):
+            return results.outcome(benchmark, config, EMPTY)
+        return f"{empty.cycles:,} + {round(each):,}/B"
 
-    def default(self, benchmark: Benchmark, config: Config) -> Cost | None:
-        """The library's own form, with only the order taken from `config`."""
-        if benchmark in catalog.UNTUNED:
-            benchmark = catalog.find(benchmark.family)
-        return self.results.cost(benchmark, Config(config.order))
+    columns = campaign.AEAD_FORMS
+    rows = ([b.name, *(cell(b, c) for c in columns.values())] for b in catalog.AEAD)
+    return table(["Shares", *columns], rows)
 
-    def relative(self, benchmark: Benchmark, config: Config, cost: Cost) -> str:
-        base = self.default(benchmark, config)
-        return f"{cost.cycles:,}" + (
-            f" ({cost.cycles / base.cycles:.2f})" if base else ""
+
+def overheads(results: Results, circuits: dict[str, Circuit]) -> str:
+    def over_floor(benchmark: Benchmark, config: Config) -> float | None:
+        cost = results.cost(benchmark, config)
+        floor = circuits[str(benchmark)].floor(config.shares)
+        return cost.cycles / floor if cost else None
+
+    def transitions(benchmark: Benchmark, config: Config) -> float | None:
+        strict = results.cost(benchmark, replace(config, model="transition"))
+        return ratio(strict, results.cost(benchmark, config))
+
+    def untuned(benchmark: Benchmark, config: Config) -> float | None:
+        library = results.cost(catalog.find(benchmark.family), config)
+        return ratio(results.cost(benchmark, config), library)
+
+    columns = by_shares(ORDERS[1:])
+    figures: list[tuple[str, Sequence[Benchmark], Figure]] = [
+        ("Value model over the floor", MAIN, over_floor),
+        ("Transition model over value model", MAIN, transitions),
+        ("Untuned C over the library's", catalog.UNTUNED, untuned),
+    ]
+    rows = (
+        [what, *(mean(figure(b, c) for b in ciphers) for c in columns.values())]
+        for what, ciphers, figure in figures
+    )
+    return table(["Shares", *columns], rows)
+
+
+def peers(results: Results) -> str:
+    orders = (1, 2, 3, 7, 9, 31, 127)
+
+    def cell(name: str, ciphers: Sequence[Benchmark], order: int) -> str:
+        pairs = (
+            (best_peer(name, b, order + 1), results.cost(b, Config(order)))
+            for b in ciphers
         )
+        ratios = sorted(p.cycles / cost.cycles for p, cost in pairs if p and cost)
+        ends = dict.fromkeys(f"{each:.1f}" for each in ratios[:1] + ratios[-1:])
+        return " to ".join(ends)
 
-    def trade(self, benchmark: Benchmark, config: Config, cost: Cost) -> str:
-        base = self.default(benchmark, config)
-        if not base:
+    groups = [(name, title, MAIN) for name, title in PEERS.items()]
+    groups.insert(1, ("tornado", "Tornado, `bit`", catalog.BIT))
+    rows = (
+        [title, *(cell(name, ciphers, order) for order in orders)]
+        for name, title, ciphers in groups
+    )
+    return table(["Shares", *by_shares(orders)], rows)
+
+
+def compile_times(results: Results) -> str:
+    def slowest(ciphers: Sequence[Benchmark], level: str) -> str:
+        jobs = (job for b in ciphers for job in jobs_of(b) if job.config.level == level)
+        costs = (results.cost(job.benchmark, job.config, job.vector) for job in jobs)
+        most = max((cost.compile_seconds for cost in costs if cost), default=None)
+        return f"{most:.1f}" if most else ""
+
+    rows = (
+        [name, *(slowest(ciphers, level) for level in "2sz")]
+        for name, ciphers in GROUPS.items()
+    )
+    return table(["Entries", "`-O2`", "`-Os`", "`-Oz`"], rows)
+
+
+def verification(results: Results) -> str:
+    def worst(ciphers: Sequence[Benchmark], config: Config) -> str:
+        found = (results.proofs.get(str(Job(b, config))) for b in ciphers)
+        proofs = [proof for proof in found if proof]
+        if not proofs:
             return ""
-        code = cost.code_bytes - base.code_bytes
-        return f"{cost.cycles / base.cycles - 1:+.0%}, {code:+,} B"
+        unproved = len(ciphers) - sum(proof.verdict == "secure" for proof in proofs)
+        return (
+            f"{max(proof.cpu_seconds for proof in proofs):.1f} s, "
+            f"{max(proof.peak_mib for proof in proofs):,} MiB"
+        ) + (f"; {unproved} not proved" if unproved else "")
 
-    def over_floor(self, benchmark: Benchmark, config: Config, cost: Cost) -> str:
-        circuit = self.circuits.get(str(benchmark))
-        return f"{cost.cycles / circuit.floor(config.shares):.2f}" if circuit else ""
+    columns = by_shares(campaign.VERIFIED_ORDERS, READY)
+    rows = (
+        [f"{len(ciphers)} {name}", *(worst(ciphers, c) for c in columns.values())]
+        for name, ciphers in GROUPS.items()
+    )
+    return table(["Shares", *columns], rows)
 
-    def peer(
-        self, name: str, benchmarks: Sequence[Benchmark], rng: str = "fast"
-    ) -> str:
-        def cell(benchmark: Benchmark, config: Config, cost: Cost) -> str:
-            peer = best_peer(name, benchmark, config.shares, rng)
-            return f"{peer.cycles:,} ({peer.cycles / cost.cycles:.2f})" if peer else ""
 
-        orders = sorted({*ORDERS[1:], 9})
-        known = [
-            (b, d) for b in benchmarks for d in orders if best_peer(name, b, d + 1, rng)
-        ]
-        columns = by_shares(sorted({d for _, d in known}), Config(rng=rng))
-        return grid(self.results, [*dict.fromkeys(b for b, _ in known)], columns, cell)
-
-    def aead(self) -> str:
-        def cell(benchmark: Benchmark, config: Config) -> object:
-            empty = self.results.cost(benchmark, config, EMPTY)
-            each = self.results.cycles_per_byte(benchmark, config)
-            if not (empty and each):
-                return self.results.outcome(benchmark, config, EMPTY)
-            return f"{empty.cycles:,} + {round(each):,}/B"
-
-        columns = {"2, transition": Config(1, "transition")} | by_shares(SOME_ORDERS)
-        rows = ([b.name, *(cell(b, c) for c in columns.values())] for b in catalog.AEAD)
-        return table(["Shares", *columns], rows)
-
-    def parts(self) -> dict[str, str]:
-        every, masked, library = (
-            by_shares(ORDERS),
-            by_shares(ORDERS[1:]),
-            [*MAIN, *OTHER, *catalog.BIT],
-        )
-        others = (
-            f"{title}:\n\n{self.peer(name, MAIN)}"
-            for name, title in PEERS.items()
-            if name != "tornado"
-        )
-        return {
-            "word cycles": grid(self.results, [*MAIN, *OTHER], every, field("cycles")),
-            "bit cycles": grid(
-                self.results, catalog.BIT, by_shares(ORDERS[:-1]), field("cycles")
-            ),
-            "aead": self.aead(),
-            "tornado": self.peer("tornado", BOTH),
-            "tornado polling": self.peer("tornado", MAIN, "polling"),
-            "hand-written": "\n\n".join(others),
-            "floor": grid(self.results, BOTH, masked, self.over_floor),
-            "transition": grid(
-                self.results,
-                library,
-                by_shares(ORDERS[1:], Config(model="transition")),
-                self.relative,
-            ),
-            "polling": grid(
-                self.results,
-                BOTH,
-                by_shares(SOME_ORDERS, Config(rng="polling")),
-                self.relative,
-            ),
-            "software": grid(
-                self.results,
-                BOTH,
-                by_shares(SOME_ORDERS, Config(rng="software")),
-                self.relative,
-            ),
-            "random words": grid(self.results, library, masked, field("random_words")),
-            "stack": grid(self.results, library, every, field("stack_bytes")),
-            "code": grid(self.results, library, every, field("code_bytes")),
-            "size": grid(
-                self.results, MAIN, by_shares(LOW_ORDERS, Config(level="s")), self.trade
-            ),
-            "fusion": grid(
-                self.results,
-                BOTH,
-                by_shares((3, 7), Config(defines=UNFUSED)),
-                self.trade,
-            ),
-            "untuned": grid(
-                self.results, catalog.UNTUNED, by_shares(SOME_ORDERS), self.relative
-            ),
-            "compile times": grid(
-                self.results,
-                library,
-                masked,
-                lambda _, __, c: f"{c.compile_seconds:.1f}",
-            ),
-            "verification times": grid(
-                self.results,
-                BOTH,
-                by_shares(VERIFIED_ORDERS, Config(model="transition")),
-                verify_seconds,
-            ),
-        }
+def page_tables(results: Results, circuits: dict[str, Circuit]) -> dict[str, str]:
+    cycles = field("cycles")
+    return {
+        "two shares": grid(results, WITH_PEERS, campaign.TWO_SHARES, cycles, "Cipher"),
+        "small code": grid(
+            results, WITH_PEERS, campaign.SMALL_CODE, cycles_and_bytes, "Cipher"
+        ),
+        "more shares": grid(results, MAIN, campaign.MORE_SHARES, cycles),
+        "aead": aead(results),
+        "word cycles": grid(results, MAIN, by_shares(ORDERS), cycles),
+        "other cycles": grid(
+            results, [*OTHER, *catalog.BIT], by_shares((1, 3)), cycles
+        ),
+        "overheads": overheads(results, circuits),
+        "peers": peers(results),
+        "compile times": compile_times(results),
+        "verification times": verification(results),
+    } | scheme_tables(results)
 
 
 def regenerate(tools: Toolchain, benchmarks: list[Benchmark]) -> bool:
     """Measures these again and keeps the others' figures. False if any failed."""
     results = Results()
-    if RESULTS.exists():
-        results.load()
-    jobs = [job for benchmark in benchmarks for job in jobs_of(benchmark)]
-    results.measure(tools, jobs)
-    FOLDER.mkdir(exist_ok=True)
+    failures = results.measure(tools, benchmarks)
     results.save()
 
     circuits = read_circuits(tools)
+    fill(ROOT / "README.md", headline_tables(results))
     fill(ROOT / "docs" / "ciphers.md", {"circuits": circuit_table(circuits)})
-    fill(
-        ROOT / "docs" / "benchmarks.md",
-        scorecard(results) | Tables(results, circuits).parts() | scheme_tables(results),
-    )
+    fill(ROOT / "docs" / "benchmarks.md", page_tables(results, circuits))
     draw_plots(results, circuits)
-    return all(results.outcomes[str(job)] != FAILED for job in jobs)
+    for failure in failures:
+        print(failure, file=sys.stderr)
+    return not failures

@@ -1,12 +1,11 @@
-"""Other implementations' figures, and our targets against them."""
+"""Other implementations' figures."""
 
 import csv
 import functools
 from dataclasses import dataclass
 
 from . import PACKAGE
-from .catalog import BIT, Benchmark
-from .config import Config
+from .catalog import Benchmark
 
 
 @dataclass(frozen=True)
@@ -17,8 +16,8 @@ class Peer:
 
 
 @functools.cache
-def peer_rows() -> list[dict[str, str]]:
-    lines = (PACKAGE / "peers.tsv").read_text().splitlines()
+def peer_rows(name: str = "peers.tsv") -> list[dict[str, str]]:
+    lines = (PACKAGE / name).read_text().splitlines()
     data = (line for line in lines if not line.startswith("#"))
     return list(csv.DictReader(data, delimiter="\t"))
 
@@ -54,38 +53,16 @@ PEERS = {
 
 
 @dataclass(frozen=True)
-class Target:
-    """The peer's cycles over ours are to reach `each`, and `mean` geometrically."""
+class ClosestPeer:
+    """The fastest masked code for the same work that has been measured."""
 
-    peer: str
-    slicing: str
-    ciphers: tuple[str, ...]
-    shares: tuple[int, ...]
-    each: float
-    mean: float | None = None
-    model: str = "value"
-    # The peer's shares beyond ours.
-    extra_shares: int = 0
-
-    def covers(self, benchmark: Benchmark, config: Config) -> bool:
-        return (
-            benchmark.name in self.ciphers
-            and benchmark.slicing == self.slicing
-            and config.shares in self.shares
-            and config == Config(config.order, self.model)
-        )
+    name: str
+    cycles: int
+    leaks: str
 
 
-TORNADO_FIVE = ("ace", "ascon", "clyde", "gimli", "xoodoo")
-HAND_MASKED_SIX = ("ascon", "clyde", "gift", "gimli", "pyjamask", "xoodoo")
-TARGETS = (
-    Target("tornado", "word", TORNADO_FIVE, (2, 4, 8, 32, 128), 1.8, 2.2),
-    Target("tornado", "bit", tuple(b.name for b in BIT), (4,), 1.8, 2.5),
-    Target("pyjamask-asm", "word", ("pyjamask",), (2, 4, 8, 32, 128), 1.2),
-    Target("lightweight-crypto", "word", HAND_MASKED_SIX, (2,), 0.9, 1.1),
-    Target("lightweight-crypto", "word", HAND_MASKED_SIX, (4,), 1.0, 1.3),
-    Target("goudarzi-rivain", "word", ("aes", "present"), (2, 4, 10), 3),
-    Target(
-        "ascon-c", "word", ("ascon",), (2,), 1.2, model="transition", extra_shares=1
-    ),
-)
+def closest_peer(benchmark: Benchmark, shares: int) -> ClosestPeer | None:
+    for row in peer_rows("closest.tsv"):
+        if (row["cipher"], row["shares"]) == (str(benchmark), str(shares)):
+            return ClosestPeer(row["peer"], int(row["cycles"]), row["leaks"])
+    return None

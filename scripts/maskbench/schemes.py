@@ -1,102 +1,83 @@
 """The page's tables of the schemes and options beside ISW."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from . import campaign, catalog
-from .campaign import MAIN, TABLE_ORDERS, TOFFOLI, table_methods, with_field, with_isw
+from .campaign import SAMPLE, TABLE_ORDERS, TOFFOLI, table_methods, with_field, with_isw
 from .catalog import Benchmark
 from .config import Config
-from .grids import Columns, by_shares, cells, field, grid
+from .grids import by_shares, cells, field, mean, ratio
 from .markdown import table
-from .measure import Cost
 from .results import Results
 
-# Cycles per byte in the slides of Gigerl et al. (2023), by benchmark and shares.
-GIGERL = {
-    ("ascon-aead128", 2): 318,
-    ("ascon-aead128", 3): 542,
-    ("ascon-aead128-levelled", 2): 89,
-}
+# By shares, the cycles per byte in the slides of Gigerl et al. (2023).
+GIGERL = {2: 318, 3: 542}
 # Their Ascon-128 has 6 rounds for 8 bytes, and Ascon-AEAD128 has 8 for 16.
 GIGERL_WORK = (6 / 8) / (8 / 16)
+# Journault and Standaert's estimate for AES with ISW on 32 shares.
+JOURNAULT = 3_821_312
 
 
-def beside_isw(results: Results, benchmarks: list[Benchmark], columns: Columns) -> str:
-    def cell(benchmark: Benchmark, config: Config, cost: Cost) -> str:
-        isw = results.cost(benchmark, with_isw(config))
-        ratio = f" ({cost.cycles / isw.cycles:.2f})" if isw else ""
-        return f"{cost.cycles:,}{ratio} / {cost.random_words:,}"
+def beside_isw(results: Results, variants: dict[str, list[Config]]) -> str:
+    orders = sorted({c.order for configs in variants.values() for c in configs})
 
-    return grid(results, benchmarks, columns, cell)
+    def row(configs: Iterable[Config]) -> list[str]:
+        means = {
+            c.order: mean(
+                ratio(results.cost(b, c), results.cost(b, with_isw(c))) for b in SAMPLE
+            )
+            for c in configs
+        }
+        return [means.get(order, "") for order in orders]
+
+    rows = ([name, *row(configs)] for name, configs in variants.items())
+    return table(["Shares", *by_shares(orders)], rows)
 
 
-def toffoli_aead(results: Results) -> str:
-    rows = []
-    for benchmark in campaign.TOFFOLI_AEAD:
-        for name, config in TOFFOLI.items():
-            if ours := results.cycles_per_byte(benchmark, config):
-                theirs = GIGERL.get((benchmark.name, config.shares), "")
-                scaled = round(ours * GIGERL_WORK)
-                rows.append([benchmark.name, name, round(ours), scaled, theirs])
-    heads = ("Form", "Shares", "Cycles per byte", "For their rounds", "Gigerl et al.")
-    return table(heads, rows, 2)
+def papers(results: Results) -> str:
+    """Each published figure, beside ours for the same work."""
+    rows: list[list[object]] = []
+    for shares, theirs in GIGERL.items():
+        ours = results.cycles_per_byte(campaign.TOFFOLI_AEAD, TOFFOLI[str(shares)])
+        what = f"Gigerl et al.: Ascon-128 on {shares} shares, cycles a byte"
+        rows.append([what, theirs, round(ours * GIGERL_WORK) if ours else ""])
+
+    what = "Journault and Standaert: AES with ISW on 32 shares, period 10"
+    polled = {"": with_isw(campaign.SLICED_POLLED)}
+    aes, sboxes = catalog.find("aes"), catalog.find("aes-sboxes")
+    rows.append([what, JOURNAULT, *cells(results, aes, polled, field("cycles"))])
+
+    methods = {name: replace(c, order=7) for name, c in table_methods(sboxes).items()}
+    for slow, fast, times in (("KHL", "BITSLICE", 2.3), ("ALGEBRAIC", "KHL", 3.1)):
+        costs = (results.cost(sboxes, methods[name]) for name in (slow, fast))
+        what = f"Goudarzi and Rivain: {slow} over {fast}; ours on 8 shares"
+        rows.append([what, times, mean([ratio(*costs)])])
+    return table(["Figure", "Theirs", "Ours"], rows)
 
 
 def tables(results: Results) -> str:
-    rows = (
-        [
-            b.name,
-            method,
-            *cells(results, b, by_shares(TABLE_ORDERS, c), field("cycles")),
-        ]
-        for b in catalog.WITH_TABLES
-        for method, c in table_methods(b).items()
-    )
+    def row(benchmark: Benchmark, method: str, config: Config) -> list[object]:
+        columns = by_shares(TABLE_ORDERS, config)
+        figures = cells(results, benchmark, columns, field("cycles"))
+        return [benchmark.name, method, *figures]
+
+    rows = (row(b, *m) for b in catalog.WITH_TABLES for m in table_methods(b).items())
     return table(["Shares", "`MASK_TABLES_`", *by_shares(TABLE_ORDERS)], rows, 2)
 
 
-def table_ratios(results: Results) -> str:
-    """The two ratios that Goudarzi and Rivain give."""
-    sboxes = catalog.find("aes-sboxes")
-    methods = table_methods(sboxes)
-
-    def row(slow: str, fast: str, theirs: float) -> list[object]:
-        def cell(benchmark: Benchmark, config: Config, cost: Cost) -> str:
-            base = results.cost(benchmark, replace(methods[fast], order=config.order))
-            return f"{cost.cycles / base.cycles:.1f}" if base else ""
-
-        ours = cells(results, sboxes, by_shares(TABLE_ORDERS, methods[slow]), cell)
-        return [f"{slow} over {fast}", *ours, theirs]
-
-    rows = [row("KHL", "BITSLICE", 2.3), row("ALGEBRAIC", "KHL", 3.1)]
-    return table(["Shares", *by_shares(TABLE_ORDERS), "Theirs"], rows)
-
-
 def fields(results: Results) -> str:
-    def row(name: str) -> list[object]:
-        columns = by_shares(TABLE_ORDERS, with_field(name))
-        sboxes = catalog.find("aes-sboxes")
-        return [name, *cells(results, sboxes, columns, field("cycles"))]
-
-    return table(["Shares", *by_shares(TABLE_ORDERS)], map(row, campaign.FIELDS))
+    columns = {name: with_field(name) for name in campaign.FIELDS}
+    row = cells(results, catalog.find("aes-sboxes"), columns, field("cycles"))
+    return table(list(columns), [row], 0)
 
 
 def scheme_tables(results: Results) -> dict[str, str]:
-    pini = by_shares(campaign.LOW_ORDERS, Config(scheme="pini"))
-    sliced = by_shares(campaign.SLICED_ORDERS, Config(scheme="sliced"))
-    fewer = by_shares(campaign.FEWER_ORDERS, campaign.FEWER)
-    rotated = by_shares(campaign.ROTATED_ORDERS, campaign.ROTATED)
+    rotated = list(campaign.at(campaign.ROTATED_ORDERS, campaign.ROTATED))
     return {
-        "rotated": beside_isw(results, MAIN, rotated),
-        "pini": beside_isw(results, MAIN, pini),
-        "toffoli": beside_isw(results, [*MAIN, catalog.KECCAK], TOFFOLI),
-        "toffoli aead": toffoli_aead(results),
-        "sliced": beside_isw(results, MAIN, sliced),
-        "sliced polled": beside_isw(
-            results, campaign.SLICED_CIPHERS, {"32": campaign.SLICED_POLLED}
-        ),
-        "fewer randoms": beside_isw(results, campaign.FEWER_CIPHERS, fewer),
+        "schemes": beside_isw(results, campaign.VARIANTS),
+        "rotated": beside_isw(results, {"`MASK_ROTATE_SHARES=1`": rotated}),
+        "papers": papers(results),
         "tables": tables(results),
-        "table ratios": table_ratios(results),
         "fields": fields(results),
     }

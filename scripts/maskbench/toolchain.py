@@ -3,6 +3,7 @@
 import functools
 import hashlib
 import os
+import resource
 import shutil
 import subprocess
 import tempfile
@@ -21,14 +22,20 @@ class Finished:
     stdout: str
     stderr: str
     cpu_seconds: float
+    peak_mib: int
 
 
-def run(command: Sequence[Argument], check: bool = True) -> Finished:
+def run(
+    command: Sequence[Argument], check: bool = True, most_seconds: int | None = None
+) -> Finished:
+    """After `most_seconds` of CPU time, a signal ends it."""
     with tempfile.TemporaryFile() as out, tempfile.TemporaryFile() as err:
         try:
             process = subprocess.Popen(command, stdout=out, stderr=err)
         except OSError as error:
             raise BenchError(f"cannot run {command[0]}: {error.strerror}") from error
+        if most_seconds:
+            resource.prlimit(process.pid, resource.RLIMIT_CPU, (most_seconds,) * 2)
         _, status, usage = os.wait4(process.pid, 0)
         process.returncode = os.waitstatus_to_exitcode(status)
         out.seek(0)
@@ -36,7 +43,8 @@ def run(command: Sequence[Argument], check: bool = True) -> Finished:
         stdout, stderr = (f.read().decode(errors="replace") for f in (out, err))
     if check and process.returncode:
         raise BenchError(f"{Path(command[0]).name} failed:\n{stderr.strip()}")
-    return Finished(process.returncode, stdout, stderr, usage.ru_utime + usage.ru_stime)
+    seconds = usage.ru_utime + usage.ru_stime
+    return Finished(process.returncode, stdout, stderr, seconds, usage.ru_maxrss >> 10)
 
 
 @functools.cache
