@@ -1,5 +1,5 @@
 maskpass_add_library(Verify
-  Arguments.cpp Proof.cpp Trace.cpp Verify.cpp
+  Arguments.cpp Lookup.cpp Proof.cpp Trace.cpp Verify.cpp
   FirstOrder/AnyShape.cpp FirstOrder/Basis.cpp FirstOrder/ByCuts.cpp FirstOrder/Cuts.cpp
   FirstOrder/Elimination.cpp FirstOrder/FirstOrder.cpp FirstOrder/Forms.cpp
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp

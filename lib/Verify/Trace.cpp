@@ -125,7 +125,8 @@ TracedWord Trace::mix(TracedWord A, TracedWord B, NodeOp Op) {
 TracedWord Trace::arithmetic(const binary::Operation &Op, TracedWord A,
                              TracedWord B) {
   Operations[size()] = &Op;
-  return mix(A, B, NodeOp::Arithmetic);
+  return add(NodeOp::Arithmetic, A, B, resultOf(Op, {}, value(A), value(B)),
+             resultOf(Op, {}, twin(A), twin(B)), ~0u);
 }
 
 bool Trace::differByAnOperand(TracedWord A, TracedWord B) const {

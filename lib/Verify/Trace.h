@@ -63,6 +63,8 @@ enum class NodeOp : uint8_t {
   Shift,
   /// What Trace::operationOf() computes from A and B alone.
   Arithmetic,
+  /// The same for a load from Trace::tableOf(), whose address is not public.
+  Lookup,
   /// Some function of A and B.
   Opaque,
 };
@@ -129,6 +131,12 @@ struct Output {
   /// The bits that were written, and the last instruction to do so.
   uint32_t Written = 0;
   SiteId Site = 0;
+};
+
+/// The constant bytes that a Lookup may read.
+struct ConstantTable {
+  uint32_t Address = 0;
+  llvm::ArrayRef<uint8_t> Bytes;
 };
 
 /// What all the traces of one function have in common.
@@ -199,13 +207,18 @@ public:
   }
   /// A function of A and B whose value is not kept; zero if both are public.
   TracedWord mix(TracedWord A, TracedWord B, NodeOp Op = NodeOp::Opaque);
-  /// The same for an operation in Code, of whose operands A and B are the
-  /// locations' words. One of them is not public.
+  /// An operation in Code, of whose operands A and B are the locations' words.
+  /// One of them is not public.
   TracedWord arithmetic(const binary::Operation &Op, TracedWord A,
                         TracedWord B);
+  /// The same for a load. Nothing, unless the settings and the model have such
+  /// loads, and every address that it can have lies in constant data of File.
+  std::optional<TracedWord> lookup(const binary::Operation &Load, TracedWord A,
+                                   TracedWord B, const binary::Image &File);
   const binary::Operation &operationOf(NodeId Id) const {
     return *Operations.lookup(Id);
   }
+  ConstantTable tableOf(NodeId Id) const { return TablesRead.lookup(Id); }
 
   Place placeOf(SiteId At) const { return {Code[At].Address, Code[At].Text}; }
   const Parameter &layoutOf(unsigned Buffer) const {
@@ -241,7 +254,14 @@ private:
 
   std::vector<Node> Nodes;
   llvm::DenseMap<NodeId, const binary::Operation *> Operations;
+  llvm::DenseMap<NodeId, ConstantTable> TablesRead;
+  /// By address and size, the OR of the bytes.
+  llvm::DenseMap<uint64_t, uint32_t> BitsOfTables;
 };
+
+/// The result of an Arithmetic or a Lookup, given the words A and B.
+uint32_t resultOf(const binary::Operation &Op, ConstantTable Table, uint32_t A,
+                  uint32_t B);
 
 /// A well-mixed function of Key, for the concrete values of a run.
 inline uint64_t scramble(uint64_t Key) { return SplitMix64(Key)[0]; }

@@ -3,7 +3,6 @@
 
 #include "Proof.h"
 #include "Run/Executor.h"
-#include "Structure/SmallGadget.h"
 
 #include "maskpass/Schemes/Scheme.h"
 
@@ -37,19 +36,6 @@ std::optional<Finding> refuse(const Request &Asked) {
     return undecided("the scheme '" + nameOf(Options.Masking) +
                      "' has no proof against word probes at order " +
                      Twine(Options.Order));
-  return std::nullopt;
-}
-
-/// Some settings may bring in gadgets that would be mistaken for flaws.
-std::optional<Finding> excuse(const Request &Asked, const Report &Result) {
-  const Settings &Options = Asked.Entry.Options;
-  if (Result.Outcome == Status::Secure)
-    return std::nullopt;
-  if (Options.Tables != TableMethod::Bitslice)
-    return undecided("the field gadgets of the table method '" +
-                     nameOf(Options.Tables) + "' are not modelled");
-  if (Options.FewerRandoms && Options.shares() >= MaxExactShares)
-    return undecided("the gadgets of MASK_FEWER_RANDOMS are not modelled");
   return std::nullopt;
 }
 
@@ -327,11 +313,16 @@ private:
       Result.Outcome = Result.Findings.front().Severity;
       Result.Claims.clear();
     } else {
-      Result.Claims.insert(Result.Claims.begin(),
-                           {"constant time",
-                            "no branch, address or division depends on a share "
-                            "or a random word",
-                            true});
+      Result.Claims.insert(
+          Result.Claims.begin(),
+          {"constant time",
+           Twine("no branch, address or division depends on a "
+                 "share or a random word")
+               .concat(Asked.Entry.Options.Tables == TableMethod::Bitslice
+                           ? ""
+                           : ", but for constant tables")
+               .str(),
+           true});
       if (!Asked.HandWritten)
         Result.Claims.push_back({"clean return",
                                  "registers and stack hold only public words",
@@ -384,12 +375,8 @@ Report verifyEntry(const binary::Image &File, const binary::Lifter &Lifter,
   };
   if (!Refusal && any_of(File.symbols(), IsNamesake))
     Refusal = undecided("several functions have its name: check their objects");
-  if (!Refusal) {
-    Report Result = Campaign(File, Lifter, Asked, Entry->Address).run();
-    Refusal = excuse(Asked, Result);
-    if (!Refusal)
-      return Result;
-  }
+  if (!Refusal)
+    return Campaign(File, Lifter, Asked, Entry->Address).run();
   Report Refused;
   Refused.Outcome = Refusal->Severity;
   Refused.Findings = {std::move(*Refusal)};

@@ -38,7 +38,7 @@ public:
       const Node &N = Graph[Id];
       Slots[Id] = Members.size();
       Members.push_back(Id);
-      Unknown.push_back(N.Op == NodeOp::Opaque || N.Op == NodeOp::Shift ||
+      Unknown.push_back((N.isOpaque() && N.Op != NodeOp::Arithmetic) ||
                         Untraced[Id] ||
                         (Id != 0 && (isUnknown(N.A) || isUnknown(N.B))));
     }

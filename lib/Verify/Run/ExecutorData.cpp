@@ -202,14 +202,21 @@ void Executor::store(uint32_t Address, unsigned Bytes, TracedWord Value) {
 /// False if its address is of no use.
 bool Executor::transfer(const Instruction &I, const Operation &Op) {
   const TracedWord Base = wordIn(Op.A.From), Index = wordIn(Op.B.From);
+  if (!(Graph.isPublic(Base) && Graph.isPublic(Index)) &&
+      I.Flow == Instruction::Straight)
+    if (const auto Entry = Graph.lookup(Op, Base, Index, File)) {
+      write(Op.To, *Entry);
+      return true;
+    }
   for (const TracedWord Part : {Base, Index}) {
     if (Graph.isPublic(Part))
       continue;
     if (I.Flow != Instruction::Straight)
       publicValue(Part, "a jump");
     stop(Status::Undecided, Problem::Timing,
-         "an address depends on a word that is not public, and tables at such "
-         "an index are not modelled",
+         "an address depends on a word that is not public, and only the "
+         "constant "
+         "tables of a polynomial method are modelled",
          {Part.node()});
     return false;
   }
