@@ -57,9 +57,9 @@ public:
   Allocator(MFunction &F, const InstrInfo &Isa, const Settings &Options,
             RegSet Usable)
       : F(F), Isa(Isa), Rules(F, Options), Context{F, Isa, Rules, Usable},
-        Live(F), Registers(llvm::popcount(Usable)), Spill(Context),
-        Words(F, Rules.matter()), Entries(F.Blocks.size()),
-        Exits(F.Blocks.size()) {}
+        Live(F), Registers(llvm::popcount(Usable)),
+        RngPeriod(Options.RngPeriod), Spill(Context), Words(F, Rules.matter()),
+        Entries(F.Blocks.size()), Exits(F.Blocks.size()) {}
 
   void run(double Effort);
 
@@ -91,7 +91,7 @@ private:
   Hazards Rules;
   AllocationContext Context;
   Liveness Live;
-  unsigned Registers;
+  unsigned Registers, RngPeriod;
   Spiller Spill;
   SpillWords Words;
   std::vector<Homes> Entries, Exits;
@@ -125,6 +125,7 @@ static llvm::SmallVector<SearchEffort> sweepsFor(double Effort) {
 void Allocator::begin(BlockId Id) {
   Current = Id;
   const MBlock &B = F.Blocks[Id];
+  Context.Generator = Pacing(B.Insts, Isa, RngPeriod);
   Best.reset();
   Arriving.clear();
   SelfEdge = nullptr;
@@ -323,8 +324,10 @@ void Allocator::tryAssigning(Attempt Try, SpilledBlock Spilled,
   SpillWords Scratch = Try.Words;
   Scratch.reset({&Try.Exit, &Hints});
   shuffle(Context, Try.Exit, Hints, Scratch, Whole);
-  Try.Cycles =
-      Isa.countCycles(Roughly ? Whole : separateAlone(F, Isa, Rules, Whole));
+  if (!Roughly)
+    Whole = separateAlone(F, Isa, Rules, Whole);
+  Try.Cycles = Isa.countCycles(Whole) +
+               Context.Generator.waitIn(Whole, SelfEdge != nullptr);
   Try.Code = std::move(Spilled.Code);
   ++NumAttempts;
   if (!Best || Try.Cycles < Best->Cycles)

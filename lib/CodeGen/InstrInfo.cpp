@@ -28,9 +28,12 @@ unsigned InstrInfo::countCycles(llvm::ArrayRef<MInst> Code) const {
   unsigned Cycles = 0;
   VReg JustLoaded = None;
   for (const MInst &I : Code) {
-    bool Overlaps = I.Code == MOp::Load && JustLoaded != None &&
-                    I.A != JustLoaded && I.B != JustLoaded;
-    Cycles += Overlaps ? Core.Cycles.OverlappedLoad : cycles(I);
+    // A poll starts with a load.
+    bool Overlaps = (I.Code == MOp::Load || I.Code == MOp::Poll) &&
+                    JustLoaded != None && I.A != JustLoaded &&
+                    I.B != JustLoaded;
+    Cycles +=
+        cycles(I) - Overlaps * (Core.Cycles.Load - Core.Cycles.OverlappedLoad);
     JustLoaded = I.Code == MOp::Load ? I.Dst : None;
   }
   return Cycles;

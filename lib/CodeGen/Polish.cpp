@@ -34,6 +34,7 @@ struct CoreState {
   };
   Register File[MaxRegs];
   QuickPorts Ports;
+  Pacing Generator;
   uint32_t LastLoad = 0, IdleSeparator = 0;
   unsigned Cost = 0;
 };
@@ -42,7 +43,7 @@ class Polisher final : public WindowSearch {
 public:
   Polisher(const AllocationContext &Context, SearchEffort How)
       : WindowSearch(Context.F, How), F(Context.F), Rules(Context.Rules),
-        Registers(Context.registers()),
+        Generator(Context.Generator), Registers(Context.registers()),
         LoneLoad(Cycle * (Context.Isa.Core.Cycles.Load -
                           Context.Isa.Core.Cycles.OverlappedLoad)),
         Place(F.Values.size()) {}
@@ -63,6 +64,7 @@ private:
 
   const MFunction &F;
   Hazards &Rules;
+  Pacing Generator;
   unsigned Registers;
   /// What a load adds if it cannot join the one before.
   unsigned LoneLoad;
@@ -166,14 +168,16 @@ void Polisher::execute(const Item &It) {
   unsigned R = 0;
   if (It.Dst != None)
     R = Place[It.Dst] = pickRegister(It, It.Dst, Loads);
-  if (It.What == Item::Poll)
+  if (It.What == Item::Poll) {
+    State.Cost += Cycle * State.Generator.poll(Now);
     State.Ports.poll(It.Dst);
-  else if (Loads)
+  } else if (Loads) {
     loadInto(R, It.Dst);
-  else if (Rules.matter() && It.What == Item::Store)
+  } else if (Rules.matter() && It.What == Item::Store) {
     State.Cost += Cycle * State.Ports.store(Rules, It.B);
-  else if (Rules.matter())
+  } else if (Rules.matter()) {
     compute(It, R);
+  }
   if (It.Dst != None)
     State.File[R] = {It.Dst, It.NextDst, Now + 1, true};
 }
@@ -202,6 +206,7 @@ std::vector<MInst> Polisher::run(llvm::ArrayRef<MInst> Code,
   const Dependences G(Code);
   load(G);
   Fixed = CoreState();
+  Fixed.Generator = Generator;
   for (auto [R, V] : llvm::enumerate(Held))
     Fixed.File[R] = {V, Beyond[V], 0, true};
   search(G);

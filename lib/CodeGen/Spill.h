@@ -5,6 +5,7 @@
 #define MASKPASS_LIB_CODEGEN_SPILL_H
 
 #include "Hazards.h"
+#include "Pacing.h"
 
 #include "maskpass/CodeGen/InstrInfo.h"
 
@@ -18,6 +19,8 @@ struct AllocationContext {
   const InstrInfo &Isa;
   Hazards &Rules;
   RegSet Usable;
+  /// At the start of the current block.
+  Pacing Generator = {};
 
   unsigned registers() const { return llvm::popcount(Usable); }
 };

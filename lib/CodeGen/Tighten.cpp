@@ -41,6 +41,7 @@ struct CoreState {
   Register File[MaxRegs];
   RegSet Free = 0;
   QuickPorts Ports;
+  Pacing Generator;
   /// One past the positions of the last separators that clear no register, the
   /// older first; 0 for none.
   uint32_t Spares[2] = {0, 0};
@@ -287,8 +288,10 @@ void Tightener::execute(const Item &It) {
     State.Ports.load(Own.Whole);
     State.JustLoaded = It.Dst;
   } else if (Polls) {
-    clearByAlu(It, R, false, true);
-    State.Cost += Own.Bias[R] / Cycle * Cycle;
+    const bool Breaks = clearByAlu(It, R, false, true);
+    const bool Joins = Previous != None && Previous != It.B && !Breaks;
+    State.Cost += Own.Bias[R] / Cycle * Cycle + !Joins * LoneLoad +
+                  Cycle * State.Generator.poll(Now);
     State.Ports.poll(It.Dst);
   } else {
     if (clearByAlu(It, R, Separated, false))
@@ -324,6 +327,7 @@ void Tightener::run(llvm::MutableArrayRef<MInst> Code, const Dependences &G,
   load(G);
   describe(G, Leaves);
   Fixed = CoreState();
+  Fixed.Generator = Context.Generator;
   Fixed.Free = Context.Usable;
   Fixed.Ports = QuickPorts(Elsewhere);
   for (CoreState::Register &Each : Fixed.File)

@@ -74,8 +74,8 @@ unsigned Thumb2InstrInfo::cycles(const MInst &I) const {
     return 2;
   case MOp::Load:
     return Core.Cycles.Load;
-  case MOp::Poll: // Two loads, the test and the branch.
-    return 2 * Core.Cycles.Load + 2;
+  case MOp::Poll: // Two loads, the test, the branch and perhaps an IT.
+    return 2 * Core.Cycles.Load + 2 + (I.RDst != NoReg && !isLow(I.RDst));
   default:
     if (is(I, Opc::UDiv) || is(I, Opc::SDiv))
       return Core.Cycles.Divide;

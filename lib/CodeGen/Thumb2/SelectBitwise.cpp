@@ -192,8 +192,10 @@ Form Selector::selectXor(ValueId V) {
     return xorConstant(V, X, *Constant);
 
   // A complement that several users carry on may be paid for by each of them.
+  // The other users of a gate's target are mostly products, which absorb it.
   auto Operand = [&](ValueId Of) {
-    return Uses[Of] > 1 && formOf(X).Inverted != formOf(Y).Inverted
+    return Uses[Of] > 1 && !isGateProduct(F[Y]) &&
+                   formOf(X).Inverted != formOf(Y).Inverted
                ? shifted(Of)
                : formOf(Of);
   };
