@@ -19,13 +19,8 @@ using namespace llvm;
 
 namespace maskpass::linear {
 
-/// A mask that never changes is easier to learn from many samples. So a gate
-/// takes a fresh word in each pass of a loop, and after this many others.
-constexpr unsigned GatesPerDraw = 32;
-
 BlockSearch::BlockSearch(Rewrite &R, BlockId Id, unsigned Attempt)
-    : R(R), F(R.F), Of(R.Of), Id(Id), Attempt(Attempt), Out(F.Blocks[Id]),
-      GatesSinceDraw(GatesPerDraw) {}
+    : R(R), F(R.F), Of(R.Of), Id(Id), Attempt(Attempt), Out(F.Blocks[Id]) {}
 
 ValueId BlockSearch::emit(Inst I) {
   const ValueId V = F.Values.size();
@@ -128,12 +123,13 @@ ValueId BlockSearch::gate(ValueId Product, ValueId OldTarget, ValueId Result) {
   if (OldTarget != NoValue)
     copyOf(OldTarget);
   Loc = F[Product].Loc;
+  const unsigned Drawn = Spent.Draws;
   const auto [A, B] = operandsOf(Product);
   Span Operands{&Of[A], &Of[B]};
   auto Hides = [&](const Form &Word) {
     return Operands.gain(Word) == WordBits;
   };
-  const bool Stirs = GatesSinceDraw >= GatesPerDraw;
+  const bool Stirs = R.StartsRound[Product] && Spent.Draws == Drawn;
   ValueId Target = NoValue;
   if (OldTarget == NoValue) {
     Target = Stirs ? draw() : chooseMask({}, Hides, partnersOf(Result));
@@ -148,7 +144,6 @@ ValueId BlockSearch::gate(ValueId Product, ValueId OldTarget, ValueId Result) {
       noteRemasked(OldTarget, Target);
   }
   ++Spent.Gates;
-  ++GatesSinceDraw;
   return emit(Op::Gate, {A, B, Target});
 }
 

@@ -21,6 +21,7 @@ struct Rewrite {
   std::vector<ValueId> Copies;
   std::vector<BlockId> Home;
   std::vector<unsigned> Uses;
+  llvm::BitVector StartsRound;
   /// The instructions of its own block that read it.
   std::vector<llvm::SmallVector<ValueId, 2>> Readers;
 };
@@ -82,7 +83,6 @@ private:
   /// By old value: its copy under another mask, and its copy made plain.
   llvm::DenseMap<ValueId, ValueId> Remasked, Refreshed;
   WideSpan Outputs;
-  unsigned GatesSinceDraw;
   uint64_t Choices = 0;
 };
 

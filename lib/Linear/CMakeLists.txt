@@ -1,4 +1,4 @@
 maskpass_add_library(Linear
-  BlockSearch.cpp Candidates.cpp CheckRanks.cpp ChooseMasks.cpp Form.cpp
+  BlockSearch.cpp Candidates.cpp CheckRanks.cpp ChooseMasks.cpp Form.cpp Rounds.cpp
   Sharings.cpp Words.cpp
   DEPENDS MaskPassSchemes)

@@ -25,7 +25,6 @@ constexpr size_t InRegisters = 16;
 ValueId BlockSearch::draw() {
   ++Spent.Draws;
   Spent.Cycles += DrawCycles;
-  GatesSinceDraw = 0;
   return emit(Op::Draw, {});
 }
 

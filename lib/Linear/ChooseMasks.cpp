@@ -13,6 +13,7 @@
 ///     branch b1($y, $z, $w) ...     branch b1($y, $z, $w) ...
 
 #include "BlockSearch.h"
+#include "Rounds.h"
 
 #include "maskpass/Schemes/GadgetUses.h"
 #include "maskpass/Schemes/Scheme.h"
@@ -35,7 +36,8 @@ namespace maskpass::linear {
 
 Rewrite::Rewrite(Function &F, bool IsEntry, ArrayRef<ValueId> DeclaredPlain)
     : F(F), Of(F, IsEntry, DeclaredPlain), Copies(F.Values.size()),
-      Home(F.Values.size()), Uses(countUses(F)), Readers(F.Values.size()) {
+      Home(F.Values.size()), Uses(countUses(F)), StartsRound(roundStarts(F)),
+      Readers(F.Values.size()) {
   std::iota(Copies.begin(), Copies.end(), 0);
   for (auto [Id, B] : enumerate(F.Blocks))
     for (ValueId V : concat<const ValueId>(B.Params, B.Insts)) {
