@@ -38,6 +38,7 @@ struct Specialization {
   struct Effect {
     llvm::BitVector Secret;
     bool Reads = false, Writes = false;
+    std::vector<ByteRange> Arrays;
     LocId Mark = 0;
   };
   std::vector<Effect> Effects;

@@ -22,21 +22,41 @@ std::string asUTF8(const std::string &Name) {
   return json::isUTF8(Name) ? Name : json::fixUTF8(Name);
 }
 
+void writeRanges(json::OStream &Out, StringRef Key,
+                 ArrayRef<ByteRange> Ranges) {
+  if (!Ranges.empty())
+    Out.attributeArray(Key, [&] {
+      for (ByteRange Each : Ranges)
+        Out.value(json::Array{Each.Begin, Each.End});
+    });
+}
+
+void writeFrame(json::OStream &Out, const StackFrame &Frame) {
+  Out.attribute("symbol", asUTF8(Frame.Symbol));
+  Out.attributeArray("slots", [&] {
+    for (const auto &Placed : Frame.Slots)
+      Out.object([&] {
+        Out.attribute("below", Placed.first);
+        Out.attribute("bytes", Placed.second.Bytes);
+        Out.attribute("stride", Placed.second.Stride);
+        writeRanges(Out, "arrays", Placed.second.Arrays);
+      });
+  });
+}
+
 void writeParameter(json::OStream &Out, const Parameter &P) {
   Out.attribute("kind", KindNames[P.What]);
   Out.attribute("name", asUTF8(P.Name));
   Out.attribute("bytes", P.Bytes);
   Out.attribute("read", P.Read);
   Out.attribute("written", P.Written);
+  if (P.Restrict)
+    Out.attribute("restrict", true);
   if (P.Even)
     Out.attribute("even", true);
   if (P.InFpu)
     Out.attribute("fpu", true);
-  if (!P.PublicFields.empty())
-    Out.attributeArray("public", [&] {
-      for (ByteRange Field : P.PublicFields)
-        Out.value(json::Array{Field.Begin, Field.End});
-    });
+  writeRanges(Out, "public", P.PublicFields);
   if (!P.Pointers.empty())
     Out.attributeArray("pointers", [&] {
       for (const PointerField &Field : P.Pointers)
@@ -49,6 +69,7 @@ void writeParameter(json::OStream &Out, const Parameter &P) {
     });
   if (P.Repeated.Begin != P.Repeated.End)
     Out.attribute("repeated", json::Array{P.Repeated.Begin, P.Repeated.End});
+  writeRanges(Out, "arrays", P.Arrays);
 }
 
 Error damaged(const Twine &Why) {
@@ -101,6 +122,39 @@ Error readPointer(const json::Value &Field, Parameter &P) {
   return Error::success();
 }
 
+Error readArrays(const json::Object &Keys, std::vector<ByteRange> &Arrays) {
+  if (!Keys.get("arrays"))
+    return Error::success();
+  const json::Array *All = Keys.getArray("arrays");
+  if (!All || !all_of(*All, asRange))
+    return damaged("'arrays' is not a list of ranges of bytes");
+  for (const json::Value &Each : *All)
+    addRange(Arrays, *asRange(Each));
+  return Error::success();
+}
+
+Error readFrame(const json::Value &Entry, StackFrame &Frame) {
+  const json::Object *Keys = Entry.getAsObject();
+  const auto Symbol = Keys ? Keys->getString("symbol") : std::nullopt;
+  if (!Symbol || !Keys->getArray("slots"))
+    return damaged("a frame is incomplete");
+  Frame.Symbol = Symbol->str();
+  for (const json::Value &Each : *Keys->getArray("slots")) {
+    const json::Object *Own = Each.getAsObject();
+    const auto Word = [&](StringRef Key) {
+      return Own ? asWord(Own->get(Key)) : std::nullopt;
+    };
+    if (!Word("below") || !Word("bytes") || !Word("stride") ||
+        *Word("bytes") > *Word("below"))
+      return damaged("a slot of a frame is incomplete or misplaced");
+    Frame.Slots.emplace_back(*Word("below"),
+                             Slot{*Word("bytes"), *Word("stride")});
+    if (Error E = readArrays(*Own, Frame.Slots.back().second.Arrays))
+      return E;
+  }
+  return Error::success();
+}
+
 Error readFields(const json::Object &Keys, Parameter &P) {
   for (StringRef Key : {"public", "pointers"})
     if (Keys.get(Key) && !Keys.getArray(Key))
@@ -122,7 +176,7 @@ Error readFields(const json::Object &Keys, Parameter &P) {
       return damaged("a repeated element is not a range of bytes");
     P.Repeated = *Range;
   }
-  return Error::success();
+  return readArrays(Keys, P.Arrays);
 }
 
 Error checkTargets(ArrayRef<Parameter> Parameters) {
@@ -157,6 +211,7 @@ Error readParameter(const json::Value &Entry, Manifest &M) {
   P.Bytes = *Bytes;
   P.Read = *Read;
   P.Written = *Written;
+  P.Restrict = Keys->getBoolean("restrict").value_or(false);
   P.Even = Keys->getBoolean("even").value_or(false);
   P.InFpu = Keys->getBoolean("fpu").value_or(false);
   return readFields(*Keys, P);
@@ -211,6 +266,10 @@ Expected<Manifest> readRecord(StringRef Text) {
   for (const json::Value &Entry : *Parameters)
     if (Error E = readParameter(Entry, M))
       return std::move(E);
+  if (const json::Array *Frames = Keys->getArray("frames"))
+    for (const json::Value &Entry : *Frames)
+      if (Error E = readFrame(Entry, M.Frames.emplace_back()))
+        return std::move(E);
   if (M.Unsupported.empty())
     if (Error E = checkTargets(M.Interface.Parameters))
       return std::move(E);
@@ -219,8 +278,8 @@ Expected<Manifest> readRecord(StringRef Text) {
 
 } // namespace
 
-std::string manifestRecord(const Settings &Options,
-                           const Signature &Interface) {
+std::string manifestRecord(const Settings &Options, const Signature &Interface,
+                           ArrayRef<StackFrame> Frames) {
   std::string Text;
   raw_string_ostream Stream(Text);
   json::OStream Out(Stream);
@@ -243,16 +302,22 @@ std::string manifestRecord(const Settings &Options,
       for (const Parameter &P : Interface.Parameters)
         Out.object([&] { writeParameter(Out, P); });
     });
+    if (!Frames.empty())
+      Out.attributeArray("frames", [&] {
+        for (const StackFrame &Frame : Frames)
+          Out.object([&] { writeFrame(Out, Frame); });
+      });
   });
   return Text;
 }
 
 std::string manifestAssembly(const Settings &Options,
-                             const Signature &Interface) {
+                             const Signature &Interface,
+                             ArrayRef<StackFrame> Frames) {
   std::string Text;
   raw_string_ostream Out(Text);
   Out << "\t.pushsection " << ManifestSection << ",\"\",%progbits\n\t.asciz \"";
-  for (const char C : manifestRecord(Options, Interface)) {
+  for (const char C : manifestRecord(Options, Interface, Frames)) {
     if (C == '"' || C == '\\')
       Out << '\\' << C;
     else if (isPrint(C))

@@ -33,6 +33,7 @@ Expected<llvm::Function *> emitBody(Module &M, MaskedEntry &E,
   if (!IsCheckedCopy)
     M.appendModuleInlineAsm(debugLinesAssembly(E, Code->Lines));
   E.StackBytes = Code->StackBytes;
+  E.Frames = std::move(Code->Frames);
 
   Type *Word = Type::getInt32Ty(M.getContext());
   const SmallVector<Type *> Words(P.Functions[0].Blocks[0].Params.size(), Word);

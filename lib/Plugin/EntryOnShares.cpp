@@ -183,8 +183,8 @@ Expected<llvm::Function *> defineEntryOnShares(Module &M, MaskedEntry &E) {
   // Otherwise LTO specialises it, away from the signature that we record.
   appendToCompilerUsed(M, {&Exported});
   if (Triple(M.getTargetTriple()).isOSBinFormatELF())
-    M.appendModuleInlineAsm(
-        manifestAssembly(E.Code.Options, withPassing(E.Code.Interface, *F)));
+    M.appendModuleInlineAsm(manifestAssembly(
+        E.Code.Options, withPassing(E.Code.Interface, *F), E.Frames));
   return F;
 }
 

@@ -12,6 +12,7 @@ struct MaskedEntry : Translation {
   const Entry *Source = nullptr;
   /// Only known for Thumb-2.
   std::optional<uint32_t> StackBytes;
+  std::vector<StackFrame> Frames;
   /// What the drop-in calls in its place, if only the call itself can tell
   /// whether it keeps within its buffers.
   std::unique_ptr<MaskedEntry> Checked;

@@ -1,4 +1,4 @@
-//===- Signature.cpp - The fields of a secret parameter -------------------===//
+//===- Signature.cpp - The bytes of a secret parameter --------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "maskpass/Program/Signature.h"
@@ -8,6 +8,17 @@
 using namespace llvm;
 
 namespace maskpass {
+
+void addRange(std::vector<ByteRange> &Ranges, ByteRange New) {
+  if (New.Begin >= New.End)
+    return;
+  const auto First = partition_point(
+      Ranges, [&](ByteRange Each) { return Each.End <= New.Begin; });
+  auto Last = First;
+  for (; Last != Ranges.end() && Last->Begin < New.End; ++Last)
+    New = {std::min(New.Begin, Last->Begin), std::max(New.End, Last->End)};
+  Ranges.insert(Ranges.erase(First, Last), New);
+}
 
 /// Moves an offset in a later element to the one that is described.
 static uint32_t described(ByteRange Repeated, uint32_t Offset) {

@@ -68,6 +68,8 @@ void Selector::placeSlots() {
         M.Stack[Area::Outgoing] + M.Stack[Area::Near] + Bytes <= NearBytes;
     Area In = Fits ? Area::Near : Area::Far;
     SlotPlaces[Index] = {In, M.Stack[In]};
+    if (Bytes)
+      M.Slots.push_back({In, M.Stack[In], F.Slots[Index]});
     M.Stack[In] += Bytes;
   }
 }

@@ -76,6 +76,14 @@ static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P,
   return All;
 }
 
+static StackFrame frameOf(const MFunction &F) {
+  StackFrame Described{F.Name, {}};
+  for (const auto &[In, Offset, What] : F.Slots)
+    Described.Slots.emplace_back(
+        F.Stack.totalBytes() - F.Stack.start(In) - Offset, What);
+  return Described;
+}
+
 llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
                                               const Platform &Conventions) {
   assert(P.Machine.Thumb2 && "another target");
@@ -101,6 +109,7 @@ llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
     if (!P.Machine.ForSize)
       alignPolls(F, Isa, P.Options.RngPeriod);
     Out.function(F);
+    Code.Frames.push_back(frameOf(F));
     Referenced.insert(F.Symbols.begin(), F.Symbols.end());
   }
   for (unsigned Index = 0; Index < P.Tables.size(); ++Index)

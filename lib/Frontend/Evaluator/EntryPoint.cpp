@@ -67,6 +67,8 @@ Parameter EntryPoint::describe(ObjectId Id, Parameter Described) {
   Described.Written = O.Written;
   if (O.What != Object::Secret)
     return Described;
+  Described.Restrict = O.Restrict;
+  Described.Arrays = O.Arrays;
   const uint32_t Struct = O.Type && !O.Map->isPlain()
                               ? std::max<uint32_t>(O.Type->Size, O.StructBytes)
                               : O.StructBytes;

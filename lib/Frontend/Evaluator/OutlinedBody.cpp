@@ -27,6 +27,7 @@ ObjectId OutlinedBody::borrow(ObjectId Id, Memory &Caller) {
   if (O.Global)
     return Objects.objectOf(*O.Global);
   O.Read = O.Written = false;
+  O.Arrays.clear();
   if (O.What == Object::Local)
     O.What = Object::Borrowed;
   if (O.What == Object::Borrowed)
@@ -90,6 +91,7 @@ void OutlinedBody::runOutlined(const Outline &Call, Memory &Caller,
     Specialization::Effect &Effect = Out.Effects.emplace_back();
     Effect.Reads = O.Read;
     Effect.Writes = O.Written;
+    Effect.Arrays = O.Arrays;
     if (O.What != Object::Borrowed)
       continue;
     Effect.Mark = Cache.contents(Id).Mark;
@@ -103,6 +105,8 @@ void OutlinedBody::runOutlined(const Outline &Call, Memory &Caller,
       Outer.Read |= Inner.Read;
       Outer.Written |= Inner.Written;
       Outer.Reach = Object::Unbounded;
+      for (const ByteRange Array : Inner.Arrays)
+        addRange(Outer.Arrays, Array);
     }
   Run.finish(Out.Function, NoValue, Result.has_value());
 }

@@ -136,6 +136,8 @@ void Outliner::applyEffect(ObjectId Id, const Specialization::Effect &Effect) {
   O.Read |= Effect.Reads;
   O.Written |= Effect.Writes;
   O.Reach = Object::Unbounded;
+  for (const ByteRange Array : Effect.Arrays)
+    addRange(O.Arrays, Array);
   if (!O.isTracked() || !Effect.Writes)
     return;
   Cache.forget(Id);

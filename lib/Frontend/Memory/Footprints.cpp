@@ -78,6 +78,8 @@ Footprint Footprints::footprint(const Pointer &P, ObjectId Id, unsigned Bytes) {
   Touched.Step = std::max<int64_t>(Offsets.Step, 1);
   Touched.Bytes = Bytes;
   O.Reach = std::max(O.Reach, Touched.End);
+  if (!W.F.constant(P.Offset) || P.Targets.size() > 1)
+    addRange(O.Arrays, {Touched.Begin, Touched.End});
   return Touched;
 }
 

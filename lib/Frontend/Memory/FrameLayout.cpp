@@ -107,7 +107,7 @@ public:
       if (HasShares)
         Stride = Size;
       if (!Group.empty())
-        F.Slots.push_back(HasShares ? Slot{Size * Shares, Size}
+        F.Slots.push_back(HasShares ? Slot{Size * Shares, Size, arraysOf(Group)}
                                     : Slot{Size, 0});
     }
     forEachAccess([&](Inst &I) { I.Mem.Region = classOf(I); });
@@ -117,6 +117,14 @@ public:
   std::map<ObjectId, Placement> Places;
 
 private:
+  std::vector<ByteRange> arraysOf(ArrayRef<ObjectId> Group) {
+    std::vector<ByteRange> All;
+    for (ObjectId Id : Group)
+      for (const auto [Begin, End] : Objects[Id].Arrays)
+        addRange(All, {Places[Id].Offset + Begin, Places[Id].Offset + End});
+    return All;
+  }
+
   uint32_t fit(ObjectId Id, ArrayRef<ObjectId> Earlier) {
     auto End = [&](ObjectId O) {
       return Places[O].Offset + alignTo(Objects[O].Size, 4);

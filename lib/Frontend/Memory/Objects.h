@@ -89,6 +89,8 @@ struct Object {
   bool Read = false, Written = false;
   /// The end of the accesses at constant offsets, and of all of them.
   uint32_t Extent = 0, Reach = 0;
+  /// What the accesses at run-time offsets may touch.
+  std::vector<ByteRange> Arrays;
   /// Locals whose lives do not overlap share stack.
   uint32_t Born = 0, Died = ~0u;
 

@@ -81,10 +81,12 @@ void attributes(V &Visit, Parameter &P, llvm::ArrayRef<Parameter> Before) {
   Visit("sure-bytes", P.SureBytes, P.isSecret() ? P.Bytes : 0);
   Visit("read", P.Read);
   Visit("written", P.Written);
+  Visit("restrict", P.Restrict);
   Visit("even", P.Even);
   Visit("in-fpu", P.InFpu);
   Visit("repeats-from", P.Repeated.Begin);
   Visit("repeats-to", P.Repeated.End);
+  Visit("arrays", P.Arrays);
 }
 
 template <class V> void attributes(V &Visit, ByteRange &Field) {
@@ -130,6 +132,7 @@ template <class V> void attributes(V &Visit, Location &Place) {
 template <class V> void attributes(V &Visit, Slot &S) {
   Visit("bytes", S.Bytes);
   Visit("stride", S.Stride);
+  Visit("arrays", S.Arrays);
 }
 
 /// For a block, without its code.

@@ -61,6 +61,12 @@ private:
     return textOf(*Value);
   }
   static std::string textOf(const std::string &Value) { return escaped(Value); }
+  static std::string textOf(const std::vector<ByteRange> &Ranges) {
+    std::vector<std::string> Parts;
+    for (const ByteRange Each : Ranges)
+      Parts.push_back(utostr(Each.Begin) + ":" + utostr(Each.End));
+    return '"' + join(Parts, " ") + '"';
+  }
   /// With as few digits as give it back exactly.
   static std::string textOf(double Value) {
     std::string Text;

@@ -194,6 +194,17 @@ const AttributeParser::Given *AttributeParser::claim(StringRef Key,
   return nullptr;
 }
 
+void AttributeParser::read(std::vector<ByteRange> &Field) {
+  const std::string Text = In.name("ranges of bytes");
+  for (const StringRef Part : split(Text, ' ')) {
+    const auto [Begin, End] = Part.split(':');
+    ByteRange Range;
+    if (Begin.getAsInteger(10, Range.Begin) || End.getAsInteger(10, Range.End))
+      return In.fail(Reader::shown(Part) + " is not a range such as 0:16");
+    addRange(Field, Range);
+  }
+}
+
 void AttributeParser::finish() {
   for (const Given &Each : Attributes)
     if (!Each.Claimed)

@@ -111,6 +111,7 @@ private:
   static void read(bool &Field) { Field = true; }
   void read(double &Field) { Field = In.real(); }
   void read(std::string &Field) { Field = In.name("a name"); }
+  void read(std::vector<ByteRange> &Field);
 
   Reader &In;
   llvm::SmallVector<Given, 8> Attributes;

@@ -219,6 +219,12 @@ struct Frame {
   uint32_t totalBytes() const { return start(Area::Incoming); }
 };
 
+struct PlacedSlot {
+  Area In;
+  uint32_t Offset;
+  Slot What;
+};
+
 struct MFunction {
   MFunction(std::string Name, unsigned Shares);
 
@@ -231,6 +237,8 @@ struct MFunction {
   std::vector<CallSite> Calls;
   std::vector<std::string> Symbols;
   Frame Stack;
+  /// Those of the program that it uses.
+  std::vector<PlacedSlot> Slots;
   /// With linear masks, what decides whether two values may meet.
   std::shared_ptr<linear::Words> Ranks;
 

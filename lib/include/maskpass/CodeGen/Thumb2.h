@@ -28,6 +28,7 @@ struct ThumbCode {
   uint32_t StackBytes = 0;
   /// See estimateCycles().
   double Cycles = 0;
+  std::vector<StackFrame> Frames;
   /// Empty without Target::DebugInfo.
   std::vector<FunctionLines> Lines;
 };

@@ -20,18 +20,22 @@ struct Manifest {
   Settings Options;
   /// Without Parameter::Position.
   Signature Interface;
+  /// One for each function of its masked code. The first release wrote none.
+  std::vector<StackFrame> Frames;
   /// Why this version cannot use the record, such as a later format or an
   /// unknown scheme. If not empty, only the names in Interface may be set.
   std::string Unsupported;
 };
 
 /// The record of one entry, without its zero byte.
-std::string manifestRecord(const Settings &Options, const Signature &Interface);
+std::string manifestRecord(const Settings &Options, const Signature &Interface,
+                           llvm::ArrayRef<StackFrame> Frames = {});
 
 /// Module-level assembly that adds the record to the section, for any ELF
 /// target. It leaves the current section as it was.
 std::string manifestAssembly(const Settings &Options,
-                             const Signature &Interface);
+                             const Signature &Interface,
+                             llvm::ArrayRef<StackFrame> Frames = {});
 
 /// Reads the contents of the section, which may be any bytes.
 llvm::Expected<std::vector<Manifest>> readManifests(llvm::StringRef Contents);

@@ -123,12 +123,6 @@ struct Block {
 };
 
 /// Stack memory, aligned to 8.
-struct Slot {
-  uint32_t Bytes = 0;
-  /// Nonzero if it holds shares: share i then starts at i * Stride.
-  uint32_t Stride = 0;
-};
-
 struct Function {
   std::string Name;
   /// Indexed by ValueId. An instruction that no block lists is dead.

@@ -13,6 +13,29 @@ namespace maskpass {
 /// Bytes [Begin, End).
 struct ByteRange {
   uint32_t Begin = 0, End = 0;
+
+  bool operator==(ByteRange That) const {
+    return Begin == That.Begin && End == That.End;
+  }
+};
+
+/// Adds New to sorted Ranges, and joins it with those that it overlaps.
+void addRange(std::vector<ByteRange> &Ranges, ByteRange New);
+
+/// Room in a function's frame.
+struct Slot {
+  uint32_t Bytes = 0;
+  /// Nonzero if it holds shares: share i then starts at i * Stride.
+  uint32_t Stride = 0;
+  /// With a stride: the bytes of a share that run-time offsets reach.
+  std::vector<ByteRange> Arrays = {};
+};
+
+/// Where the slots of a function of masked code lie.
+struct StackFrame {
+  std::string Symbol;
+  /// Each with how far it starts below the stack pointer at the call.
+  std::vector<std::pair<uint32_t, Slot>> Slots;
 };
 
 /// A field of a secret that points to data. Its own bytes are public.
@@ -49,6 +72,8 @@ struct Parameter {
   /// The size that every caller supplies, if no access goes beyond it; else 0.
   uint32_t SureBytes = 0;
   bool Read = false, Written = false;
+  /// No other parameter lies over it.
+  bool Restrict = false;
   /// In a record only, and for a value: it starts at an even argument word, and
   /// it is passed in floating-point registers.
   bool Even = false, InFpu = false;
@@ -58,6 +83,8 @@ struct Parameter {
   /// For an array of structs whose length is not known: one element, whose
   /// public and pointer fields repeat from there on. Otherwise it is empty.
   ByteRange Repeated;
+  /// The bytes of a share that run-time offsets reach.
+  std::vector<ByteRange> Arrays;
   /// Its first word among the parameters of the program's entry function, or
   /// for a global its index in Program::Symbols.
   unsigned Position = 0;
