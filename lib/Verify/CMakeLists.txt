@@ -1,13 +1,17 @@
 maskpass_add_library(Verify
-  Arguments.cpp Lookup.cpp Proof.cpp Trace.cpp Verify.cpp
+  Arguments.cpp Coverage.cpp Lookup.cpp Trace.cpp Verify.cpp
   FirstOrder/AnyShape.cpp FirstOrder/Basis.cpp FirstOrder/ByCuts.cpp FirstOrder/Cuts.cpp
   FirstOrder/Elimination.cpp FirstOrder/FirstOrder.cpp FirstOrder/Forms.cpp
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
   FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
   Linear/Context.cpp Linear/Follow.cpp Linear/Join.cpp Linear/Masks.cpp
   Linear/RankProver.cpp Linear/Sums.cpp Linear/Words.cpp
-  Run/Executor.cpp Run/ExecutorCalls.cpp Run/ExecutorData.cpp Run/Flags.cpp
-  Run/PointerFields.cpp Run/PublicReads.cpp Run/SymbolicMemory.cpp
+  Paths/Addresses.cpp Paths/Calls.cpp Paths/Compute.cpp Paths/ControlFlow.cpp
+  Paths/Cuts.cpp Paths/Detours.cpp Paths/Explorer.cpp Paths/Facts.cpp
+  Paths/Flags.cpp Paths/Join.cpp Paths/JoinNumbers.cpp Paths/Machine.cpp
+  Paths/Memory.cpp Paths/Numbers.cpp Paths/Objects.cpp Paths/Outputs.cpp
+  Paths/PublicReads.cpp Paths/Search.cpp Paths/Segment.cpp Paths/Transfers.cpp
+  Paths/Views.cpp
   Structure/Composition.cpp Structure/ExactCheck.cpp
   Structure/GadgetProver.cpp Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Reports.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp

@@ -102,6 +102,9 @@ public:
   /// of ISW products does. Joins and unknown offsets lose that.
   virtual bool needsWholePaths() const = 0;
 
+  /// Whether it has met a gadget whose proof may come to need that.
+  virtual bool hasCircuit() const { return false; }
+
   /// Asked once after each run over all the paths, before finish(). If true,
   /// that run only served the prover to learn, such as which words are dead at
   /// a join. Its findings, meanings and contexts are dropped, and all the paths

@@ -35,9 +35,6 @@ Trace::Trace(const Request &Asked, TraceTables &Tables)
     : Asked(Asked), Moves(Tables.Moves), Code(Tables.Code),
       Buffers(Tables.Buffers) {
   add(NodeOp::Zero, {}, {}, 0, 0, 0);
-  if (Buffers.empty())
-    for (const Parameter &P : Asked.Entry.Interface.Parameters)
-      Buffers.push_back({unsigned(Buffers.size()), P.Name});
 }
 
 TracedWord Trace::add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,

@@ -134,15 +134,20 @@ void printText(raw_ostream &OS, const binary::Image &File, const Request &Asked,
   for (const Claim &C : Result.Claims)
     OS << "  " << left_justify(C.Exact ? "exact" : "extrapolated", 14)
        << C.Property << ": " << C.Evidence << "\n";
-  for (const std::string &Run : Result.Runs)
-    OS << "  run with: " << printable(Run) << "\n";
+  for (const Stretch &Code : ArrayRef(Result.NotCovered).take_front(MaxFindings))
+    OS << "  not covered: " << Code.Bytes << " bytes from " << toText(File, Code.First) << "\n";
+  if (Result.NotCovered.size() > MaxFindings)
+    OS << "  and " << Result.NotCovered.size() - MaxFindings << " more\n";
+  if (!Result.Scope.empty())
+    OS << (Result.Outcome == Status::Secure ? "  holds on every path, for " : "  checked for ")
+       << printable(Result.Scope) << "\n";
   if (Result.Outcome != Status::Secure)
     return;
   for (const std::string &Assumption : Result.Assumptions)
     OS << "  assuming: " << printable(Assumption) << "\n";
   OS << "  " << Result.Instructions << " instructions run; "
      << Result.Branches - Result.OneWayBranches.size() << " of "
-     << Result.Branches << " conditional branches went both ways\n";
+     << Result.Branches << " conditional branches can go both ways\n";
   for (const Place &At :
        ArrayRef(Result.OneWayBranches).take_front(MaxFindings))
     OS << "    one way only: " << toText(File, At) << "\n";
@@ -150,7 +155,7 @@ void printText(raw_ostream &OS, const binary::Image &File, const Request &Asked,
 
 json::Value toJson(const binary::Image &File, const Request &Asked,
                    const Report &Result) {
-  json::Array Findings, Claims, Public, OneWay;
+  json::Array Findings, Claims, Public, OneWay, Missed, Scope;
   for (const Finding &F : Result.Findings) {
     json::Array Values;
     for (const Witness &Value : F.Values)
@@ -174,6 +179,10 @@ json::Value toJson(const binary::Image &File, const Request &Asked,
     Public.push_back(toJson(Read));
   for (const Place &At : Result.OneWayBranches)
     OneWay.push_back(toJson(File, At));
+  for (const Stretch &Code : Result.NotCovered)
+    Missed.push_back(json::Object{{"at", toJson(File, Code.First)}, {"bytes", Code.Bytes}});
+  if (!Result.Scope.empty())
+    Scope.push_back(printable(Result.Scope));
   return json::Object{
       {"symbol", printable(Asked.Entry.Interface.Symbol)},
       {"verdict", nameOf(Result.Outcome)},
@@ -182,7 +191,8 @@ json::Value toJson(const binary::Image &File, const Request &Asked,
       {"findings", std::move(Findings)},
       {"claims", std::move(Claims)},
       {"taken_as_public", std::move(Public)},
-      {"runs", json::Array(map_range(Result.Runs, printable))},
+      {"runs", std::move(Scope)},
+      {"not_covered", std::move(Missed)},
       {"assumptions", json::Array(map_range(Result.Assumptions, printable))},
       {"instructions", Result.Instructions},
       {"branches", Result.Branches},

@@ -108,7 +108,7 @@ public:
         Stride = Size;
       if (!Group.empty())
         F.Slots.push_back(HasShares ? Slot{Size * Shares, Size, arraysOf(Group)}
-                                    : Slot{Size, 0});
+                                    : Slot{Size, 0, arraysOf(Group)});
     }
     forEachAccess([&](Inst &I) { I.Mem.Region = classOf(I); });
     return Stride;

@@ -89,6 +89,10 @@ public:
     return Untracked || RepeatedUntracked || ReturnsStale || TookOutput;
   }
 
+  bool hasCircuit() const override {
+    return Gadgets[unsigned(Family::Isw)] != 0;
+  }
+
   Proof finish() override {
     Proof Result;
     if (Untracked) {

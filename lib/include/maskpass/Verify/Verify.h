@@ -1,9 +1,9 @@
 //===- Verify.h - Checks the machine code of a masked function ------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file The function is run with its public values concrete and its shares and
-/// random words symbolic. The data-flow graph of that run is then proved secure
-/// by its structure, or at order 1 by its exact distributions. Only the
-/// signature is trusted. docs/mask-verify.md describes the method.
+/// \file All the paths of the function are followed, for any public values. The
+/// data flow between the places where they join is proved secure by its
+/// gadgets, or at order 1 by its distributions. Only the signature is trusted.
+/// docs/mask-verify.md describes the method.
 #ifndef MASKPASS_VERIFY_VERIFY_H
 #define MASKPASS_VERIFY_VERIFY_H
 
@@ -37,6 +37,12 @@ struct Place {
   std::string Disassembly;
 };
 
+/// Adjacent instructions.
+struct Stretch {
+  Place First;
+  uint32_t Bytes = 0;
+};
+
 /// A word that a finding is about.
 struct Witness {
   std::string Description;
@@ -61,7 +67,7 @@ struct Claim {
   bool Exact = true;
 };
 
-/// Memory that a run read and took for public. Were a secret there, the verdict
+/// Memory that was read and took for public. Were a secret there, the verdict
 /// would say nothing of it.
 struct PublicMemory {
   enum Kind : uint8_t {
@@ -119,7 +125,7 @@ struct Request {
   /// Required. It must run the instruction set of the file.
   const TargetInfo *Processor = nullptr;
   Arguments Fixed;
-  /// For each run.
+  /// For each search of the paths.
   uint64_t MaxInstructions = 50'000'000;
 };
 
@@ -129,14 +135,17 @@ struct Report {
   std::vector<Finding> Findings;
   /// Empty unless it is secure.
   std::vector<Claim> Claims;
-  /// The public arguments of each run, and what else was taken for granted.
-  std::vector<std::string> Runs, Assumptions;
-  /// Over all the runs, by kind and name.
+  /// The public arguments that it is about, and what was taken for granted.
+  std::string Scope;
+  std::vector<std::string> Assumptions;
+  /// By kind and name.
   std::vector<PublicMemory> TakenAsPublic;
   uint64_t Instructions = 0;
   /// Conditional branches that were met, and those that only went one way.
   unsigned Branches = 0;
   std::vector<Place> OneWayBranches;
+  /// If it is undecided: the code that no path came to.
+  std::vector<Stretch> NotCovered;
 };
 
 Report verifyEntry(const binary::Image &File, const binary::Lifter &Lifter,

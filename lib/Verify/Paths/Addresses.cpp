@@ -1,0 +1,228 @@
+//===- Addresses.cpp - Where an address leads -----------------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "Addresses.h"
+
+using namespace llvm;
+
+namespace maskpass::verify {
+namespace {
+
+constexpr int32_t MaxStackBytes = 1 << 24;
+/// A range of offsets that is wider says nothing about a local.
+constexpr int64_t MaxLocalBytes = 1 << 16;
+/// Flash may start at zero, but then with the core's exception vectors.
+constexpr uint32_t VectorBytes = 64;
+
+constexpr const char *NotFollowed =
+    "an address is computed in a way that cannot be followed to one share";
+
+class Locator {
+public:
+  Locator(Search &Run, const Path &P, Located &Result)
+      : Run(Run), Table(Run.Entry.Table), Handed(Run.Entry.Handed), P(P),
+        Known(P.Core.Known), Result(Result), Found(Result.Found),
+        Shares(Run.Entry.Asked.Entry.Options.shares()) {}
+
+  void run(Number Address) {
+    const Sum &Parts = Table[Address.Terms];
+    if (Parts.Lost || (Parts.Tracked != 0 && !Parts.Object)) {
+      Run.keepApart(Run.Entry.Causes[Parts.Cause]);
+      Result.Obstacle = NotFollowed;
+      return;
+    }
+    Number Offset = {Address.Const, Parts.Rest};
+    std::optional<ObjectId> Object = Parts.Object;
+    if (!Object && Handed.hasGlobals()) {
+      Object = Handed.globalAt(Known.sampleOf(Address));
+      if (Object)
+        Offset.Const -= Handed.addressOf(*Object).Const;
+    }
+    if (!Object)
+      return inPublicMemory(Address);
+    if (!Offset.isConstant() && !picksElement(Offset))
+      Offset = Known.settled(Offset);
+    Found.At = {*Object, unsigned(Parts.Share), int32_t(Offset.Const)};
+    Found.Terms = Offset.Terms;
+    if (*Object == Objects::Stack)
+      return inStack();
+    Found.In = Spot::RandomWords;
+    if (Handed.isSecret(*Object))
+      inSecret();
+  }
+
+private:
+  bool picksElement(Number Offset) const {
+    return any_of(Table[Offset.Terms].Terms, [&](Term T) {
+      return Table.symbol(T.Of).Is == Symbol::Element;
+    });
+  }
+  int64_t likely() const { return int64_t(Found.At.Offset) + Found.Where.Sample; }
+
+  void inPublicMemory(Number Address) {
+    Found.At = {Objects::FirstPublic, 0, int32_t(Address.Const)};
+    Found.Terms = Address.Terms;
+    Result.IsNull = Address.isConstant() && Address.Const < VectorBytes &&
+                    !Run.Entry.Asked.Fixed.Pointers.empty();
+    if (const auto Object = Handed.publicObject(Address.Terms)) {
+      Found.At.Object = *Object;
+      Found.Terms = 0;
+    }
+  }
+
+  void measureSum() {
+    const Number Varying = {0, Found.Terms};
+    Reach &Where = Found.Where;
+    Where.Step = Table[Found.Terms].Step;
+    Where.Sample = Known.sampleOf(Varying);
+    // The offset does not wrap, but its varying part alone may.
+    const ConstantRange Range = Known.rangeOf(Varying.plus(Found.At.Offset));
+    Where.Values = {Range.getSignedMin().getSExtValue() - Found.At.Offset,
+                    Range.getSignedMax().getSExtValue() + 1 - Found.At.Offset};
+    if (picksElement(Varying))
+      Where.Values = Where.Step == 0 ? Span{0, 1} : Span::everything();
+    Where.Sample = std::clamp<int64_t>(Where.Sample, Where.Values.Begin,
+                                       Where.Values.End - 1);
+  }
+
+  /// A pointer that paths have joined must lead into one array on all of them.
+  void checkJoined(Span Array) {
+    for (const Term T : Table[Found.Terms].Terms) {
+      const Symbol &S = Table.symbol(T.Of);
+      const int64_t Further = int32_t(T.Times * S.Witness);
+      if (S.Is != Symbol::Joined || Array.contains(likely() + Further) ||
+          (S.Counts && std::abs(Further) < Array.End - Array.Begin))
+        continue;
+      Run.keepApart({Run.Entry.Causes[S.Cause].Point, JoinedPlace::Addresses});
+      Result.Obstacle = NotFollowed;
+    }
+  }
+
+  /// Finds the share of a global, or in an array of packed sharings.
+  void splitAdjacent(int64_t Stride) {
+    const int64_t Slot = divideFloorSigned(likely(), Stride);
+    const int64_t Sharing = divideFloorSigned(Slot, int64_t(Shares));
+    if (Found.Terms != 0 && Found.Where.Step % (Stride * Shares) != 0)
+      checkJoined({Slot * Stride, (Slot + 1) * Stride});
+    Found.At.Share = Slot - Sharing * Shares;
+    Found.At.Offset -= (Slot - Sharing) * Stride;
+    // From one sharing to the next, the sum grows faster than the offset.
+    if (Found.Terms != 0 && Found.Where.Step % (Stride * Shares) == 0) {
+      Found.Where.Values = Span::everything();
+      Found.Where.Step = Stride;
+    }
+  }
+
+  void inSecret() {
+    Found.In = Spot::Secret;
+    const ObjectId Id = Found.At.Object;
+    const Number Stride = Handed.strideOf(Id);
+    Run.TouchedSecret = true;
+    if (Found.At.Share >= (Stride.isConstant() ? 1 : Shares)) {
+      Result.Obstacle = "an address lies outside the shares of its secret";
+      return;
+    }
+    if (Found.Terms != 0)
+      measureSum();
+    if (Stride.isConstant())
+      splitAdjacent(Stride.Const);
+    if (!Handed.describes(Id, likely()))
+      Run.Undescribed = Id;
+    if (Found.Terms == 0)
+      return;
+
+    Reach &Where = Found.Where;
+    Where.Index = Found.At.Share;
+    for (const ByteRange Array : Handed.layoutOf(Id).Arrays)
+      Where.Arrays.push_back({Array.Begin, Array.End});
+    // A pointer may also lead into the middle of an array of unknown size.
+    if (Handed.layoutOf(Id).Bytes == 0 ||
+        !Where.overlaps({likely(), likely() + 1}))
+      Where.Arrays = {Span::everything()};
+  }
+
+  bool findArray(const Activation &Owner) {
+    for (const auto &[Below, Slot] : Owner.Frame->Slots) {
+      const int64_t Start = int64_t(Owner.Top) - Below;
+      if (!Span{Start, Start + Slot.Bytes}.contains(likely()))
+        continue;
+      Span Array = {Start, Start + Slot.Bytes};
+      if (Slot.Stride != 0) {
+        Found.Where.Index = (likely() - Start) / Slot.Stride;
+        Array.Begin += int64_t(Found.Where.Index) * Slot.Stride;
+        Array.End = Array.Begin + Slot.Stride;
+      }
+      Span Listed = Array;
+      for (const ByteRange Each : Slot.Arrays)
+        if (const Span Own = {Array.Begin + Each.Begin, Array.Begin + Each.End};
+            Own.contains(likely()))
+          Listed = Own.within(Array);
+      Found.Where.Arrays = {Listed};
+      checkJoined(Listed);
+      return true;
+    }
+    return false;
+  }
+
+  /// Without a frame, an array is taken to end at the next saved register.
+  Span guessArray(const Activation &Owner) const {
+    const auto IsSaved = [&](int64_t Offset) {
+      const Cell *There = P.Memory.find({Objects::Stack, 0, int32_t(Offset)});
+      return There && There->Saved;
+    };
+    const int64_t Bottom =
+        int32_t(P.Core.Words[Run.Entry.Core.Abi.StackPointer].number().Const);
+    Span Array = {likely() & ~3, likely() & ~3};
+    while (Array.End < Owner.Top && !IsSaved(Array.End))
+      Array.End += 4;
+    while (Array.Begin > Bottom && !IsSaved(Array.Begin - 4))
+      Array.Begin -= 4;
+    return Array;
+  }
+
+  void inStack() {
+    Found.In = Spot::Stack;
+    if (Found.Terms != 0)
+      measureSum();
+    if (Found.At.Share != 0 || std::abs(likely()) > MaxStackBytes)
+      Result.Obstacle = NotFollowed;
+    if (Found.Terms == 0 || Result.Obstacle)
+      return;
+    const auto Owner = find_if(reverse(Run.Calls), [&](const Activation &A) {
+      return A.Top > likely();
+    });
+    if (Owner != Run.Calls.rend() && Owner->Frame && findArray(*Owner))
+      return;
+    Reach &Where = Found.Where;
+    if (Where.Values.End - Where.Values.Begin <= MaxLocalBytes) {
+      Where.Arrays = {{-MaxStackBytes, MaxStackBytes}};
+    } else if (Owner == Run.Calls.rend()) {
+      // An argument that was passed by value.
+      Where.Arrays = {{likely(), likely() + MaxLocalBytes}};
+    } else if (!Owner->Frame) {
+      Where.Arrays = {guessArray(*Owner)};
+      Where.Loose = true;
+    } else {
+      Result.Obstacle = "an address on the stack lies in no local array";
+    }
+  }
+
+  Search &Run;
+  Numbers &Table;
+  Objects &Handed;
+  const Path &P;
+  const Facts &Known;
+  Located &Result;
+  Spot &Found;
+  const unsigned Shares;
+};
+
+} // namespace
+
+Located locate(Search &Run, const Path &P, Number Address) {
+  Located Result;
+  Locator(Run, P, Result).run(Address);
+  return Result;
+}
+
+} // namespace maskpass::verify

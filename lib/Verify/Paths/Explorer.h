@@ -1,0 +1,41 @@
+//===- Explorer.h - Follows all the paths of a function -------------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+/// \file A path splits where a public condition may go either way, and paths
+/// join where their branches meet. A loop runs pass by pass while its test is
+/// decided. Once a path has left it and another goes on, each pass is joined
+/// with the earlier ones until that changes nothing:
+///
+///   i = 0
+///   do {           pass 1: i = 0     pass 2: i = 1     pass 3: i = 1 + k
+///     a[i] ^= b
+///   } while (++i < n)      keep i = 1       join: 1 + k        no change: done
+///
+/// Each call is followed on its own, since a gadget's routine is handed other
+/// sharings each time.
+#ifndef MASKPASS_LIB_VERIFY_PATHS_EXPLORER_H
+#define MASKPASS_LIB_VERIFY_PATHS_EXPLORER_H
+
+#include "Search.h"
+
+namespace maskpass::verify {
+
+struct Strategy {
+  /// If not, each path runs to its end alone, and a loop of unknown length is
+  /// only searched for flaws.
+  bool Joins = true;
+  /// Long loops of known length are treated as those of unknown length.
+  bool Abridges = true;
+  uint64_t MaxInstructions = 0;
+};
+
+struct Exploration {
+  unsigned Returns = 0;
+  /// Whether anything was joined, and whether a loop was abridged.
+  bool Joined = false, Abridged = false;
+};
+
+Exploration explore(Search &Run, uint32_t Address, Strategy How);
+
+} // namespace maskpass::verify
+
+#endif
