@@ -13,8 +13,9 @@ using namespace llvm;
 namespace maskpass::verify {
 namespace {
 
-/// A search that follows each path alone takes no more than this.
-constexpr uint64_t InstructionsAlone = 8'000'000;
+/// A search that follows each path alone takes this, and a multiple of what the
+/// others took.
+constexpr uint64_t InstructionsAlone = 2'000'000, TimesAlone = 8;
 constexpr unsigned MaxRestarts = 200;
 
 Finding undecided(const Twine &Message) {
@@ -91,7 +92,7 @@ private:
     if (Joined.Outcome == Status::Secure || !Seen.Joined)
       return Joined;
     Report Alone = attempt(
-        Make, {false, false, std::min(Asked.MaxInstructions, InstructionsAlone)}, Seen);
+        Make, {false, false, std::min(Asked.MaxInstructions, InstructionsAlone + TimesAlone * Instructions)}, Seen);
     return Alone.Outcome == Status::Undecided ? Joined : Alone;
   }
 

@@ -90,7 +90,7 @@ private:
     for (const Term T : Table[Found.Terms].Terms) {
       const Symbol &S = Table.symbol(T.Of);
       const int64_t Further = int32_t(T.Times * S.Witness);
-      if (S.Is != Symbol::Joined || Array.contains(likely() + Further) ||
+      if (!S.MovesPointer || Array.contains(likely() + Further) ||
           (S.Counts && std::abs(Further) < Array.End - Array.Begin))
         continue;
       Run.keepApart({Run.Entry.Causes[S.Cause].Point, JoinedPlace::Addresses});

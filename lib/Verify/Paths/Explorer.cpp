@@ -332,7 +332,7 @@ bool Explorer::isWithinLimits(Path &P) {
 
 void Explorer::cutIfLarger(Path &P, NodeId Size) {
   const NodeId Now = P.Open->Graph.size();
-  if (!MayCut || !How.Joins || Now < std::max(Size, P.NextCut))
+  if (!MayCut || Now < std::max(Size, P.NextCut))
     return;
   if (cut(Run, P, Ending::Optional))
     reviveRandoms(Run, P);

@@ -53,10 +53,10 @@ void Flags::compute(const Operation &Op) {
   SmallVector<Value, Flag::MaxSources> Sources;
   std::array<Number, 3> Held = {};
   const Operand *Operands[] = {&Op.A, &Op.B, &Op.C};
-  bool Known = true;
+  bool Known = true, Chooses = false;
   for (const auto &[Index, X] : enumerate(Operands)) {
-    const bool Chooses = Op.Code == Opcode::Select && Index != 0 &&
-                         Sources.empty() && Held[0].isConstant();
+    if (Index == 1)
+      Chooses = Op.Code == Opcode::Select && Known && Sources.empty();
     if (X->isConstant() || (Chooses && (Op.A.of(Held[0].Const) != 0) != (Index == 1))) {
       Held[Index] = {~0u};
     } else if (isFlagOrHidden(X->From) && !at(X->From).isPublic()) {

@@ -32,12 +32,7 @@ Value valueAt(Search &Run, Path &P, uint64_t Location) {
 std::vector<std::pair<uint64_t, uint64_t>> addressesIn(Search &Run, Path &P) {
   std::vector<std::pair<uint64_t, uint64_t>> Found;
   const auto Note = [&](uint64_t Location, Value V) {
-    if (V.kind() != Value::Public)
-      return;
-    const Sum &Parts = Run.Entry.Table[V.number().Terms];
-    if (Parts.Object ? Parts.Object == Objects::Stack ||
-                           Run.Entry.Asked.Packed.count(*Parts.Object)
-                     : !Parts.Lost && Run.Entry.leadsToShares(V.number(), P.Core.Known))
+    if (V.kind() == Value::Public && Run.Entry.pointsAmongShares(V.number(), P.Core.Known))
       Found.emplace_back(Location, P.Core.Known.sampleOf(V.number()));
   };
   for (const auto &[R, Held] : enumerate(P.Core.Words))

@@ -66,18 +66,19 @@ Number NumberJoin::unexplained(Number Kept, Number Arriving) {
   return Quotient ? Number{} : Left;
 }
 
-Number NumberJoin::standFor(Number Difference, bool Elements, uint64_t Location) {
+Number NumberJoin::standFor(Number Difference, bool Elements, bool IsPointer, uint64_t Location) {
   int32_t Factor = Difference.Const;
   if (!Difference.isConstant()) {
     const int64_t OfTerms = Table[Difference.Terms].Factor;
     Factor = std::gcd(OfTerms, int64_t(Factor)) * (OfTerms < 0 ? -1 : 1);
   }
   const Number Unit = *divide(Table, Difference, Factor);
-  const auto [Known, IsNew] = Differences.try_emplace({Unit.Const, Unit.Terms});
+  const auto [Known, IsNew] = Differences.try_emplace({Unit.Const, Unit.Terms, IsPointer});
   if (IsNew) {
     Symbol New;
     New.Is = Elements ? Symbol::Element : Symbol::Joined;
     New.Counts = Counts != nullptr;
+    New.MovesPointer = IsPointer;
     New.Witness = OfArriving.sampleOf(Unit);
     New.Cause = Entry.causeAt({Point, Location});
     if (!Counts && Unit.isConstant())
@@ -117,7 +118,7 @@ Value NumberJoin::join(Value Kept, Value Arriving, uint64_t Location) {
     if (const Number Left = unexplained(part(Kept.number(), Elements),
                                         part(Arriving.number(), Elements));
         Left != Number{})
-      Joined = Table.add(Joined, standFor(Left, Elements, Location));
+      Joined = Table.add(Joined, standFor(Left, Elements, Class != 0 && Entry.pointsAmongShares(Kept.number(), OfKept), Location));
   if (!Counts) {
     const auto Offset = [&](Number N) { return Number{N.Const, Table[N.Terms].Rest}; };
     Ranges.emplace_back(Offset(Joined),

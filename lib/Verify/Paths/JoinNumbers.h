@@ -36,7 +36,7 @@ public:
 private:
   Number part(Number Whole, bool Elements);
   Number unexplained(Number Kept, Number Arriving);
-  Number standFor(Number Difference, bool Elements, uint64_t Location);
+  Number standFor(Number Difference, bool Elements, bool IsPointer, uint64_t Location);
 
   Subject &Entry;
   Numbers &Table;
@@ -45,7 +45,7 @@ private:
   std::set<SymbolId> *Counts;
   /// What each of Counts is on the arriving path.
   std::map<SymbolId, Number> Solved;
-  std::map<std::pair<uint32_t, TermsId>, Number> Differences;
+  std::map<std::tuple<uint32_t, TermsId, bool>, Number> Differences;
   std::vector<std::pair<Number, llvm::ConstantRange>> Ranges;
 };
 

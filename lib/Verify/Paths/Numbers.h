@@ -69,9 +69,9 @@ struct Symbol {
   Kind Is = Free;
   /// It may be an address of shares that can no longer be followed.
   bool Lost = false;
-  /// For Joined: whether it counts passes, and its likely value on the other
-  /// path.
-  bool Counts = false;
+  /// For Joined: whether it counts passes, whether it moves a pointer among
+  /// adjacent shares, and its likely value on the other path.
+  bool Counts = false, MovesPointer = false;
   uint32_t Witness = 0;
   CauseId Cause = 0;
   /// The bits that may be set.

@@ -35,6 +35,13 @@ struct Subject {
     return Table.isTracked(Address) ||
            (Handed.hasGlobals() && Handed.globalAt(Known.sampleOf(Address)));
   }
+  /// Whether a constant alone tells its share from the next.
+  bool pointsAmongShares(Number Address, const Facts &Known) const {
+    const Sum &Parts = Table[Address.Terms];
+    if (Parts.Object)
+      return Parts.Object == Objects::Stack || Asked.Packed.count(*Parts.Object);
+    return !Table.isTracked(Address) && leadsToShares(Address, Known);
+  }
 
   const binary::Image &File;
   const Request &Asked;
