@@ -5,7 +5,8 @@ maskpass_add_library(Verify
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
   FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
   Linear/Context.cpp Linear/Follow.cpp Linear/Join.cpp Linear/Masks.cpp
-  Linear/RankProver.cpp Linear/Sums.cpp Linear/Words.cpp
+  Linear/OneTimePad.cpp Linear/RankProver.cpp Linear/Results.cpp
+  Linear/Sums.cpp Linear/Survey.cpp Linear/Words.cpp
   Paths/Addresses.cpp Paths/Calls.cpp Paths/Compute.cpp Paths/ControlFlow.cpp
   Paths/Cuts.cpp Paths/Detours.cpp Paths/Explorer.cpp Paths/Facts.cpp
   Paths/Flags.cpp Paths/Join.cpp Paths/JoinNumbers.cpp Paths/Machine.cpp

@@ -40,12 +40,19 @@ Meaning Context::summarize(unsigned Shares, bool Plain) {
 Meaning Context::remember(const Sum &S) {
   if (!S.isLinear() || S.isPlain())
     return summarize(S.shares(), S.isPlain());
+  for (const auto &[Index, Known] : enumerate(Words))
+    if (const std::optional<int> By = S.Linear.rotationFrom(Known))
+      return Meaning::other(32 * (FirstWord + Index) + *By);
   Words.push_back(S.Linear);
   return Meaning::other(32 * (FirstWord + Words.size() - 1));
 }
 
-void Context::appendWords(SmallVectorImpl<Word *> &All) {
-  append_range(All, make_pointer_range(Words));
+bool isUnknownFunction(const Trace &Graph, const Node &N) {
+  const auto IsUnknown = [&](TracedWord W) {
+    return Graph.isPublic(W) && !Graph.isKnown(W);
+  };
+  return N.isOpaque() ||
+         (N.Op == NodeOp::And && (IsUnknown(N.A) || IsUnknown(N.B)));
 }
 
 bool operator==(const Context &A, const Context &B) {

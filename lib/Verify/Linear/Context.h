@@ -33,14 +33,17 @@ struct Context {
   /// One that needs no word of its own, for a function of variables of those
   /// Shares, and of masks unless it is Plain.
   static Meaning summarize(unsigned Shares, bool Plain);
-
-  void appendWords(llvm::SmallVectorImpl<Word *> &All);
 };
+
+/// Whether it applies to its operands a function that is not known.
+bool isUnknownFunction(const Trace &Graph, const Node &N);
 
 /// What is likely to become of a word after a join. No proof rests on it.
 enum class Fate : uint8_t {
-  /// Only its residue matters.
+  /// It is only overwritten by public words.
   Dead,
+  /// It meets other words, so it should at least stay a share or a mask.
+  Met,
   /// Its masks must be kept, as far as both paths allow.
   Used,
 };

@@ -10,10 +10,17 @@
 ///   y1 = x1 & p       waits, since p is not known
 ///   x0 ^= r
 ///   y0 = x0 & p       waits; then r is spent, and both go on
+///
+/// Where both shares take on products, the readers of a result wait in the same
+/// way, until it has used its OneTimePad. That is done as late as can be, and
+/// first for the pads that no other word has any more. So the gates are taken
+/// in an order in which their argument holds, whatever the machine's is.
 
 #include "Follow.h"
 
 #include "Masks.h"
+#include "OneTimePad.h"
+#include "Results.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/ADT/Statistic.h"
@@ -21,6 +28,7 @@
 #define DEBUG_TYPE "ranks"
 
 STATISTIC(NumProbes, "Probes that were decided by ranks");
+STATISTIC(NumPads, "One-time pads that were used");
 STATISTIC(NumSpends, "Times that masks were spent");
 
 using namespace llvm;
@@ -29,7 +37,7 @@ namespace maskpass::verify::ranks {
 namespace {
 
 // How many nodes may pass one that waits.
-constexpr NodeId Window = 256;
+constexpr NodeId Window = 2048;
 constexpr size_t MaxProducts = 16;
 // In columns: how many may be added before they are renumbered, from how many
 // the outputs give up their masks early, and the limit.
@@ -42,10 +50,14 @@ public:
   Follower(const Trace &Graph, ArrayRef<Probe> Probes, ArrayRef<NodeId> Live,
            Context &Known, Variables &New)
       : Graph(Graph), Probes(Probes), Live(Live), Known(Known), New(New),
-        Uses(Graph.size()), Done(Graph.size()), FirstProbe(Graph.size(), End),
-        NextProbe(Probes.size()), Needed(Known.Columns) {
-    countUses();
+        Uses(Graph.size()), Reads(Graph.size()), Done(Graph.size()),
+        FirstProbe(Graph.size(), End), NextProbe(Probes.size()),
+        Needed(Known.Columns) {
+    if (Known.Symmetric)
+      Guessed = guessResults(Graph, Known);
     sortStores();
+    countUses();
+    recallWords();
   }
 
   Followed run() {
@@ -53,19 +65,23 @@ public:
       if (Uses[Id] != 0 && !tryToEvaluate(Id))
         Waiting.push_back(Id);
       while (!Waiting.empty() && Waiting.front() + Window <= Id)
-        evaluateFirstWaiting();
+        unblock();
       if (!Passed.empty() && Passed.front().first + 2 * Window <= Id)
         takeForShares(Id - Window, /*WithOutputs=*/false);
       if (Known.Columns > 2 * Needed + Slack && !renumber(Id))
         return {{}, {}, {}, {}, {}, true};
     }
     while (!Waiting.empty())
-      evaluateFirstWaiting();
+      unblock();
+    while (!Ready.empty())
+      useSomePads();
     takeForShares(Graph.size(), /*WithOutputs=*/true);
     for (const Output &Out : Graph.Outputs)
       Result.Stale.push_back(!isFresh(Out));
-    for (const NodeId Id : Live)
-      Result.Live.push_back(meaningOf(Id));
+    for (const NodeId Id : Live) {
+      sumOf(Id).simplify(New);
+      Result.Live.push_back(Known.remember(sumOf(Id)));
+    }
     return std::move(Result);
   }
 
@@ -88,35 +104,59 @@ private:
     }
     for (const NodeId Id : concat<const NodeId>(Live, Graph.Revealed))
       ++Uses[Id];
-    for (const auto &[Id, Index] : Graph.StoredShares)
+    for (const auto &[Id, Index] : concat<StoredShare>(Final, Passed)) {
       ++Uses[Id];
+      ++Reads[Id];
+    }
+    for (const ResultShares &Each : Guessed.Results)
+      for (const NodeId Id : Each.Shares) {
+        ++Uses[Id];
+        Unpadded[Id] = &Each;
+      }
     for (const Output &Out : Graph.Outputs)
       ++Uses[Out.Shares[1].node()];
     Revealed.insert(Graph.Revealed.begin(), Graph.Revealed.end());
     ++Uses[0];
     for (NodeId Id = Graph.size() - 1; Id > 0; --Id)
-      if (Uses[Id] != 0 && !isLeaf(Graph[Id])) {
-        ++Uses[Graph[Id].A.node()];
-        ++Uses[Graph[Id].B.node()];
-      }
+      if (Uses[Id] != 0 && !isLeaf(Graph[Id]))
+        for (const TracedWord Operand : {Graph[Id].A, Graph[Id].B}) {
+          ++Uses[Operand.node()];
+          ++Reads[Operand.node()];
+        }
+  }
+
+  /// From here on Held has all the masks that will be seen again.
+  void recallWords() {
+    for (NodeId Id = 1; Id < Graph.size(); ++Id)
+      if (const Node &N = Graph[Id]; Uses[Id] != 0 && N.Op == NodeOp::Carried &&
+                                     Known.find(Graph.Carried[N.A.Flip].Means))
+        Held.emplace(Id, leaf(N));
+    Known.Words.clear();
+  }
+
+  /// As a word of memory is from narrow stores.
+  bool isPutTogether(const Node &N) const {
+    return !isLeaf(N) &&
+           (N.Op == NodeOp::Move ||
+            (N.Op == NodeOp::Xor && Graph.disjoint(N.A, N.B)));
   }
 
   /// Outputs may share their masks with words that gates still read, so they
   /// keep them for as long as they can.
   void sortStores() {
     std::vector<StoredShare> All = Graph.StoredShares;
-    sort(All);
-    DenseSet<NodeId> IsStored, InOutput;
-    for (const auto &[Id, Index] : All)
-      IsStored.insert(Id);
     SmallVector<NodeId> Parts;
     for (const Output &Out : Graph.Outputs)
-      for (const TracedWord W : Out.Shares)
+      for (const auto &[Index, W] : enumerate(Out.Shares)) {
+        All.emplace_back(W.node(), Index);
         Parts.push_back(W.node());
+      }
+    sort(All);
+    All.erase(std::unique(All.begin(), All.end()), All.end());
+    DenseSet<NodeId> InOutput;
     while (!Parts.empty())
-      if (const NodeId Id = Parts.pop_back_val(); InOutput.insert(Id).second &&
-                                                  !IsStored.contains(Id) &&
-                                                  !isLeaf(Graph[Id]))
+      if (const NodeId Id = Parts.pop_back_val();
+          InOutput.insert(Id).second && isPutTogether(Graph[Id]))
         Parts.append({Graph[Id].A.node(), Graph[Id].B.node()});
     for (const StoredShare &Each : All)
       (InOutput.contains(Each.first) ? Final : Passed).push_back(Each);
@@ -154,8 +194,12 @@ private:
       sumOf(Id).appendWords(All);
     for (auto &[Id, S] : Held)
       S.appendWords(All);
-    Known.appendWords(All);
     return All;
+  }
+
+  /// Even those without masks, which its OneTimePad may cancel in other words.
+  bool keepsProducts(NodeId Id) const {
+    return Known.Symmetric && Guessed.InResult[Id];
   }
 
   /// Spends the masks of their factors, and if Wholly their own too.
@@ -169,16 +213,27 @@ private:
         for (const Word &Factor : Product)
           appendMaskedBits(Factor, Spent);
     }
-    if (Spent.empty())
-      return;
-    ++NumSpends;
-    spend(Spent, heldWords(Nodes), New, &Uniform);
-    for (auto &[Id, S] : Held)
-      S.simplify(New);
+    if (!Spent.empty()) {
+      ++NumSpends;
+      spend(Spent, heldWords(Nodes), New, &Uniform);
+      for (auto &[Id, S] : Held)
+        if (!keepsProducts(Id))
+          S.simplify(New);
+    }
+    for (const NodeId Id : Nodes)
+      sumOf(Id).simplify(New);
   }
 
   /// For the stored shares before node Limit, which must all be evaluated.
   void takeForShares(NodeId Limit, bool WithOutputs) {
+    const auto LacksPad = [&](const StoredShare &Each) {
+      return Each.first < Limit && Unpadded.contains(Each.first);
+    };
+    while (!Ready.empty() && (any_of(Passed, LacksPad) ||
+                              (WithOutputs && any_of(Final, LacksPad)))) {
+      useSomePads();
+      retryWaiting();
+    }
     std::vector<StoredShare> Taken;
     for (std::deque<StoredShare> *From : {&Final, &Passed})
       for (; (WithOutputs || From == &Passed) && !From->empty() &&
@@ -198,6 +253,7 @@ private:
       const Sum &S = sumOf(Id);
       if (!S.isPlain() || (S.shares() & ~(1u << Index)) != 0)
         Result.NoShares.emplace_back(Id, Index);
+      --Reads[Id];
       release(Id);
     }
   }
@@ -217,13 +273,82 @@ private:
     return N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent;
   }
 
-  /// Whether it applies to its operands a function that is not known.
-  bool isUnknownFunction(const Node &N) const {
-    const auto IsUnknown = [&](TracedWord W) {
-      return Graph.isPublic(W) && !Graph.isKnown(W);
+  /// The result for whose pad an operand waits, if any.
+  const ResultShares *awaitedBy(const Node &N) const {
+    if (isLeaf(N))
+      return nullptr;
+    const ResultShares *First = Unpadded.lookup(N.A.node());
+    return First ? First : Unpadded.lookup(N.B.node());
+  }
+
+  /// It has used its pad, or is to go without.
+  void settle(const ResultShares &Each) {
+    erase(Ready, &Each);
+    for (const NodeId Id : Each.Shares) {
+      Unpadded.erase(Id);
+      release(Id);
+    }
+  }
+
+  /// How much the other words that have a pad would lose by its use.
+  enum class Harm : uint8_t { None, ToProbes, ToOperands };
+
+  /// Uses the pad, unless that does more harm than Allowed.
+  bool tryPad(const ResultShares &Each, Harm Allowed) {
+    OneTimePad Pad(sumOf(Each.Shares[0]), sumOf(Each.Shares[1]), Each.Rotation);
+    if (!Pad.fits())
+      return false;
+    SmallVector<Sum *> Others;
+    for (auto &[Id, S] : Held) {
+      if (is_contained(Each.Shares, Id) || !Pad.isIn(S))
+        continue;
+      if ((isOperand(Id) ? Harm::ToOperands : Harm::ToProbes) > Allowed)
+        return false;
+      Others.push_back(&S);
+    }
+    NumPads += Pad.use(Others, New);
+    settle(Each);
+    return true;
+  }
+
+  bool isOperand(NodeId Id) const {
+    return Reads[Id] != 0 || Unpadded.contains(Id);
+  }
+
+  bool tryCleanPads() {
+    const std::vector<const ResultShares *> All = Ready;
+    return count_if(All, [&](const ResultShares *Each) {
+             return tryPad(*Each, Harm::None);
+           }) != 0;
+  }
+
+  /// The words that are numbered first have no other word's masks.
+  void numberPadsFirst() {
+    SmallVector<Word *> All;
+    for (const ResultShares *Each : Ready)
+      All.push_back(&sumOf(Each->Shares[1]).Linear);
+    const auto RankOf = [&](NodeId Id, const Sum &S) {
+      return isOperand(Id) ? 0 : S.isLinear() && Guessed.Sides[Id] != 0 ? 1 : 2;
     };
-    return N.isOpaque() ||
-           (N.Op == NodeOp::And && (IsUnknown(N.A) || IsUnknown(N.B)));
+    for (const int Rank : {0, 1, 2})
+      for (auto &[Id, S] : Held)
+        if (RankOf(Id, S) == Rank)
+          S.appendWords(All);
+    Known.Columns = renumberMasks(All);
+  }
+
+  /// Settles at least one of Ready.
+  void useSomePads() {
+    if (tryCleanPads())
+      return;
+    numberPadsFirst();
+    if (tryCleanPads())
+      return;
+    for (const Harm Allowed : {Harm::ToProbes, Harm::ToOperands})
+      for (const ResultShares *Each : Ready)
+        if (tryPad(*Each, Allowed))
+          return;
+    settle(*Ready.front());
   }
 
   bool mustSpend(NodeId Id) {
@@ -235,7 +360,7 @@ private:
       return false;
     const Sum &A = sumOf(N.A.node()), &B = sumOf(N.B.node());
     const size_t Products = A.Products.size() + B.Products.size();
-    if (isUnknownFunction(N))
+    if (isUnknownFunction(Graph, N))
       return Products != 0 || (A.Linear.masked() | B.Linear.masked()) != 0;
     if (N.Op == NodeOp::Xor)
       return Products > MaxProducts;
@@ -245,25 +370,31 @@ private:
   bool tryToEvaluate(NodeId Id) {
     const Node &N = Graph[Id];
     if ((!isLeaf(N) && !(Done[N.A.node()] && Done[N.B.node()])) ||
-        mustSpend(Id))
+        awaitedBy(N) || mustSpend(Id))
       return false;
     evaluate(Id);
     return true;
   }
 
-  void evaluateFirstWaiting() {
+  void retryWaiting() {
+    erase_if(Waiting, [&](NodeId Id) { return tryToEvaluate(Id); });
+  }
+
+  /// Takes a step towards evaluating the first node that waits.
+  void unblock() {
     const NodeId Id = Waiting.front();
     const Node &N = Graph[Id];
-    if (mayBeRecent(N))
+    if (const ResultShares *Awaited = awaitedBy(N)) {
+      if (Ready.empty())
+        settle(*Awaited);
+      else
+        useSomePads();
+    } else if (mayBeRecent(N)) {
       takeForShares(Id, /*WithOutputs=*/true);
-    else if (mustSpend(Id))
-      spendMasksOf({N.A.node(), N.B.node()}, isUnknownFunction(N));
-    evaluate(Id);
-    std::vector<NodeId> Left;
-    for (const NodeId Next : drop_begin(Waiting))
-      if (!tryToEvaluate(Next))
-        Left.push_back(Next);
-    Waiting = std::move(Left);
+    } else {
+      spendMasksOf({N.A.node(), N.B.node()}, isUnknownFunction(Graph, N));
+    }
+    retryWaiting();
   }
 
   Sum leaf(const Node &N) {
@@ -288,17 +419,17 @@ private:
     Sum Made;
     switch (N.Op) {
     case NodeOp::Move:
-      return A.moved(Graph.Moves[N.B.Flip], New);
+      return A.moved(Graph.Moves[N.B.Flip]);
     case NodeOp::Xor:
-      A.add(B, New);
+      A.add(B);
       return A;
     case NodeOp::And:
       if (Graph.isKnown(N.A))
-        return B.moved(Graph.Moves[Graph.Moves.mask(Graph.value(N.A))], New);
+        return B.moved(Graph.Moves[Graph.Moves.mask(Graph.value(N.A))]);
       if (Graph.isKnown(N.B))
-        return A.moved(Graph.Moves[Graph.Moves.mask(Graph.value(N.B))], New);
+        return A.moved(Graph.Moves[Graph.Moves.mask(Graph.value(N.B))]);
       assert(A.isLinear() && B.isLinear());
-      Made.addProduct(A.Linear, B.Linear, New);
+      Made.addProduct(A.Linear, B.Linear);
       return Made;
     default:
       assert(A.isPlain() && B.isPlain());
@@ -308,8 +439,12 @@ private:
 
   void evaluate(NodeId Id) {
     const Node &N = Graph[Id];
-    if (N.Op != NodeOp::Random)
-      Held.emplace(Id, isLeaf(N) ? leaf(N) : compute(N));
+    if (N.Op != NodeOp::Random && !Held.count(Id)) {
+      Sum Made = isLeaf(N) ? leaf(N) : compute(N);
+      if (!keepsProducts(Id))
+        Made.simplify(New);
+      Held.emplace(Id, std::move(Made));
+    }
     Done.set(Id);
     ++Uses[Id];
     if (Revealed.contains(Id)) {
@@ -318,10 +453,32 @@ private:
       release(Id);
     }
     decideProbesOn(Id);
+    if (Known.Symmetric && N.Op == NodeOp::Xor && !isLeaf(N))
+      noteShare(Id);
     release(Id);
-    if (!isLeaf(N)) {
-      release(N.A.node());
-      release(N.B.node());
+    if (!isLeaf(N))
+      for (const TracedWord Operand : {N.A, N.B}) {
+        --Reads[Operand.node()];
+        release(Operand.node());
+      }
+  }
+
+  /// Share 1 is kept free of the variables of share 0, which it takes on in a
+  /// product of words without masks.
+  void noteShare(NodeId Id) {
+    const Sum &S = sumOf(Id);
+    if (const ResultShares *Own = Unpadded.lookup(Id)) {
+      if (Done[Own->Shares[0]] && Done[Own->Shares[1]])
+        Ready.push_back(Own);
+    } else if (Guessed.Sides[Id] == OfShare1 && S.isLinear() && !S.isPlain() &&
+               (S.shares() & OfShare0) != 0 &&
+               (Graph[Graph[Id].A.node()].Op == NodeOp::And ||
+                Graph[Graph[Id].B.node()].Op == NodeOp::And ||
+                Guessed.Sides[Graph[Id].A.node()] !=
+                    Guessed.Sides[Graph[Id].B.node()])) {
+      std::vector<Bit> Taken;
+      appendMaskedBits(S.Linear, Taken);
+      absorb(Taken, heldWords());
     }
   }
 
@@ -372,8 +529,15 @@ private:
     // A random word that nothing has read hides any other.
     if (Id != Other.node() && (!Held.count(Id) || !Held.count(Other.node())))
       return true;
-    if (isHarmless(sumOf(Id), sumOf(Other)))
+    const Sum &Own = sumOf(Id);
+    Sum Both = sumOf(Other);
+    if (isHarmless(Own, Both))
       return true;
+    if (!Own.Products.empty() && !Both.Products.empty()) {
+      Both.add(Own);
+      if (isHarmless(Both))
+        return true;
+    }
 
     // What follows takes it that older words are harmless. They have probes of
     // their own, unless they are Passing.
@@ -395,17 +559,12 @@ private:
   bool isFresh(const Output &Out) {
     const Sum Share = sumOf(Out.Shares[1]);
     bool Fresh = Share.isPlain();
-    for (uint32_t Left = Out.Written; Left != 0; Left &= Left - 1)
+    // A public value needs no mask.
+    for (uint32_t Left = Out.Written & (Graph.support(Out.Shares[0]) |
+                                        Graph.support(Out.Shares[1]));
+         Left != 0; Left &= Left - 1)
       Fresh &= Uniform.erase(Share.Linear[countr_zero(Left)].Short.Rest);
     return Fresh;
-  }
-
-  Meaning meaningOf(NodeId Id) {
-    const Node &N = Graph[Id];
-    const Sum &S = sumOf(Id);
-    if (N.Op == NodeOp::Carried && !S.isPlain())
-      return Graph.Carried[N.A.Flip].Means;
-    return Known.remember(S);
   }
 
   const Trace &Graph;
@@ -414,7 +573,8 @@ private:
   Context &Known;
   Variables &New;
 
-  std::vector<uint32_t> Uses;
+  /// By node: all that still needs it, and of that the operations and stores.
+  std::vector<uint32_t> Uses, Reads;
   BitVector Done;
   std::map<NodeId, Sum> Held;
   std::vector<NodeId> Waiting;
@@ -423,6 +583,12 @@ private:
   DenseSet<NodeId> Revealed;
   /// The stored shares that still have their masks: outputs, and the others.
   std::deque<StoredShare> Final, Passed;
+  /// Only if the context is symmetric.
+  Guesses Guessed;
+  /// The results that have not used their pads: by share, and those of which
+  /// both shares are there.
+  DenseMap<NodeId, const ResultShares *> Unpadded;
+  std::vector<const ResultShares *> Ready;
   /// See spend().
   DenseSet<uint64_t> Uniform;
   /// The columns after the last renumbering.

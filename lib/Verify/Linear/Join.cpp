@@ -30,11 +30,9 @@ namespace {
 struct Slot {
   std::array<Sum, 2> OnPath;
   Fate Ahead = Fate::Dead;
+  bool Followed = false;
   Meaning Joined;
 
-  bool isFollowed() const {
-    return Ahead == Fate::Used && OnPath[0].isLinear() && OnPath[1].isLinear();
-  }
   unsigned shares() const { return OnPath[0].shares() | OnPath[1].shares(); }
   bool isPlain() const { return OnPath[0].isPlain() && OnPath[1].isPlain(); }
 };
@@ -69,10 +67,12 @@ public:
       Fate &Own = Slots[Places.back().first].Ahead;
       Own = std::max(Own, Ahead);
     }
+    for (Slot &S : Slots)
+      S.Followed = isWorthFollowing(S);
     spendWhatOneLacks(0);
     spendWhatOneLacks(1);
     for (Slot &S : Slots)
-      S.Joined = S.isFollowed() && !S.isPlain()
+      S.Joined = S.Followed && !S.isPlain()
                      ? Result.remember(Sum::of(rename(S)))
                      : Context::summarize(S.shares(), S.isPlain());
     for (const auto &[W, Place] : zip_equal(Words, Places)) {
@@ -84,6 +84,14 @@ public:
   }
 
 private:
+  /// Without share 0 a summary says enough for a word that is only met.
+  bool isWorthFollowing(const Slot &S) const {
+    return S.OnPath[0].isLinear() && S.OnPath[1].isLinear() &&
+           (S.Ahead == Fate::Used ||
+            (S.Ahead == Fate::Met &&
+             (Result.Symmetric || (S.shares() & OfShare0) != 0)));
+  }
+
   /// Its slot, and how far it is rotated from that.
   std::pair<unsigned, int> slotOf(const JoinedWord &W) {
     const int By = int(W.Kept.Detail % 32);
@@ -93,13 +101,16 @@ private:
                    ArrivingBits = rotl(W.ArrivingBits, By);
     if (Paths[0].find(Kept) && Paths[1].find(Arriving)) {
       const auto [Known, IsNew] = Numbers.try_emplace(
-          {Kept.Detail, Arriving.Detail, KeptBits, ArrivingBits}, Slots.size());
+          {Kept.Detail, Arriving.Detail, KeptBits, ArrivingBits,
+           rotl(W.FlipsDiffer, By)},
+          Slots.size());
       if (!IsNew)
         return {Known->second, By};
     }
     Slots.push_back({{Paths[0].recall(Kept, KeptBits, New),
                       Paths[1].recall(Arriving, ArrivingBits, New)},
                      Fate::Dead,
+                     false,
                      {}});
     return {Slots.size() - 1, By};
   }
@@ -110,8 +121,8 @@ private:
     std::vector<Bit> Spent;
     SmallVector<Word *> Held, Dead;
     for (Slot &S : Slots) {
-      S.OnPath[1 - Path].appendWords(S.isFollowed() ? Held : Dead);
-      if (!S.isFollowed() || S.isPlain())
+      S.OnPath[1 - Path].appendWords(S.Followed ? Held : Dead);
+      if (!S.Followed || S.isPlain())
         continue;
       for (unsigned Index = 0; Index < 32; ++Index) {
         BitVector Own = S.OnPath[Path].Linear[Index].Masks;
@@ -165,7 +176,7 @@ private:
   std::array<Context, 2> Paths;
   Variables &New;
   std::vector<Slot> Slots;
-  std::map<std::array<uint32_t, 4>, unsigned> Numbers;
+  std::map<std::array<uint32_t, 5>, unsigned> Numbers;
 
   Context Result;
   /// The same in each join, since no older variable is left.

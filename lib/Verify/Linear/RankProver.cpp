@@ -6,6 +6,7 @@
 /// probes decided by their distributions where the ranks fall short.
 
 #include "Follow.h"
+#include "Survey.h"
 
 using namespace llvm;
 
@@ -14,7 +15,7 @@ namespace {
 
 using namespace ranks;
 
-constexpr size_t MaxReported = 16, MaxContextBytes = 1 << 29;
+constexpr size_t MaxReported = 16, MaxContextBytes = 1 << 28;
 constexpr unsigned MaxWeakenings = 48;
 
 Finding undecided(Problem Kind, const char *Message) {
@@ -61,27 +62,39 @@ public:
   }
 
   Closed close(Trace &Segment, ArrayRef<NodeId> Live, Ending How) override {
-    Closed Result = !RanksAlone && How == Ending::WholeReturn
-                        ? closeWholePath(Segment)
-                        : closeByRanks(Segment, Live, How);
+    if (Now == Stage::BeforeAnyJoin && How == Ending::Join)
+      Now = Stage::Surveying;
+    Closed Result;
+    if (Now == Stage::Surveying)
+      Result.Live = Fates.close(Segment, Live);
+    else if (!RanksAlone && How == Ending::WholeReturn)
+      Result = closeWholePath(Segment);
+    else
+      Result = closeByRanks(Segment, Live, How);
     Result.Live.resize(Live.size(), Meaning::other());
     Result.Stale.resize(Segment.Outputs.size());
     if (How == Ending::Abandoned)
       erase_if(Result.Findings,
                [](const Finding &F) { return F.Severity != Status::Flawed; });
+    FellShort |= How != Ending::WholeReturn && !Result.Findings.empty();
     return Result;
   }
 
   bool joinsAllWords() const override { return true; }
 
-  bool join(uint64_t, MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
+  bool join(uint64_t Point, MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
             uint32_t ArrivingContext) override {
+    if (Now == Stage::Surveying)
+      return Fates.join(Point, Words);
     const Context &Kept = Contexts[KeptContext];
-    const std::vector<Fate> Fates(
-        Words.size(), Kept.Weakened < MaxWeakenings ? Fate::Used : Fate::Dead);
+    std::vector<Fate> Ahead;
+    for (const JoinedWord &W : Words)
+      Ahead.push_back(Kept.Weakened < MaxWeakenings
+                          ? Fates.fateOf(Point, W.Location)
+                          : Fate::Dead);
     std::vector<JoinedWord> After = Words.vec();
     Context Joined =
-        joinContexts(After, Fates, Kept, Contexts[ArrivingContext], New);
+        joinContexts(After, Ahead, Kept, Contexts[ArrivingContext], New);
     const auto SameMeaning = [](const JoinedWord &A, const JoinedWord &B) {
       return A.Kept == B.Kept;
     };
@@ -94,7 +107,15 @@ public:
     return true;
   }
 
-  bool needsWholePaths() const override { return false; }
+  bool needsWholePaths() const override { return FellShort; }
+
+  bool runsAgain() override {
+    if (std::exchange(Now, Stage::Proving) != Stage::Surveying)
+      return false;
+    OutputsUniform = true;
+    FellShort = false;
+    return true;
+  }
 
   Proof finish() override {
     Proof Result;
@@ -105,8 +126,11 @@ public:
     if (Asked.Leakage == Model::Transition)
       Claim("transitions", "so is the XOR of any two successive words");
     if (RanksAlone)
-      Claim("masks", "only this call's random words count, so those of the "
-                     "inputs may be zero or repeated");
+      Claim("masks", "only this call's random words hide a product");
+    if (Reveals)
+      Result.Assumptions.emplace_back(
+          "the code is correct, so that what it declassifies does not depend "
+          "on the masks in memory");
     if (OutputsUniform)
       Claim("outputs", Asked.HandWritten ? "their masks are jointly uniform"
                                          : "their masks are fresh");
@@ -161,6 +185,7 @@ private:
     Followed Ranks =
         followMasks(Segment, probesOf(Segment, Live), Live, Known, New);
 
+    Reveals |= !Segment.Revealed.empty();
     FirstOrderResult Left;
     if (!RanksAlone && !Ranks.Open.empty()) {
       Left = checkFirstOrder(Segment, std::move(Ranks.Open), false);
@@ -194,11 +219,15 @@ private:
 
   const Request &Asked;
   const bool RanksAlone;
+  /// Code without a join needs no survey, and is proved in the first run.
+  enum class Stage : uint8_t { BeforeAnyJoin, Surveying, Proving };
+  Stage Now = Stage::BeforeAnyJoin;
+  Survey Fates;
   /// Far from the variables that joins make.
   Variables New{uint64_t(1) << 48};
   std::deque<Context> Contexts;
   size_t ContextBytes = 0;
-  bool OutputsUniform = true;
+  bool OutputsUniform = true, Reveals = false, FellShort = false;
 };
 
 } // namespace

@@ -48,15 +48,10 @@ public:
     return Uniform;
   }
 
-  /// Returns the bits that have products.
-  uint32_t addFactors(const Sum &S) {
-    uint32_t Curved = 0;
-    for (const std::array<Word, 2> &Product : S.Products) {
-      Curved |= supportOf(Product);
+  void addFactors(const Sum &S) {
+    for (const std::array<Word, 2> &Product : S.Products)
       for (const Word &Factor : Product)
         add(supportOf(Product), Factor);
-    }
-    return Curved;
   }
 
   bool isHarmless() const { return Unmasked != OfBothShares; }
@@ -70,19 +65,9 @@ private:
   unsigned Unmasked = 0;
 };
 
-void mergeProduct(Sum &To, std::array<Word, 2> Product, Variables &New) {
-  const uint32_t Support = supportOf(Product);
-  if (Support == 0)
+void mergeProduct(Sum &To, std::array<Word, 2> Product) {
+  if (supportOf(Product) == 0)
     return;
-  if (((Product[0].masked() | Product[1].masked()) & Support) == 0) {
-    Bits Result;
-    for (auto [Index, Each] : enumerate(Result))
-      if ((Support >> Index & 1) != 0)
-        Each.Short = New.other(Product[0][Index].Short.shares() |
-                               Product[1][Index].Short.shares());
-    To.Linear = To.Linear ^ Word(std::move(Result));
-    return;
-  }
   for (auto *Known = To.Products.begin(); Known != To.Products.end(); ++Known)
     for (unsigned Pair = 0; Pair < 4; ++Pair) {
       const unsigned Own = Pair % 2, Other = Pair / 2;
@@ -90,7 +75,7 @@ void mergeProduct(Sum &To, std::array<Word, 2> Product, Variables &New) {
         continue;
       Product[1 - Own] = Product[1 - Own] ^ (*Known)[1 - Other];
       To.Products.erase(Known);
-      return mergeProduct(To, std::move(Product), New);
+      return mergeProduct(To, std::move(Product));
     }
   To.Products.push_back(std::move(Product));
 }
@@ -106,6 +91,13 @@ unsigned Sum::shares() const {
   return All;
 }
 
+uint32_t Sum::curved() const {
+  uint32_t All = 0;
+  for (const std::array<Word, 2> &Product : Products)
+    All |= supportOf(Product);
+  return All;
+}
+
 Sum Sum::rotated(int By) const {
   Sum Result = {Linear.rotated(By), {}, Blurred};
   for (const auto &[A, B] : Products)
@@ -113,28 +105,38 @@ Sum Sum::rotated(int By) const {
   return Result;
 }
 
-Sum Sum::moved(const BitMove &Move, Variables &New) const {
+Sum Sum::moved(const BitMove &Move) const {
   Sum Result = {Linear.moved(Move), {}, Blurred};
   for (const auto &[A, B] : Products)
-    mergeProduct(Result, {A.moved(Move), B.moved(Move)}, New);
+    mergeProduct(Result, {A.moved(Move), B.moved(Move)});
   return Result;
 }
 
-void Sum::add(const Sum &Other, Variables &New) {
+void Sum::add(const Sum &Other) {
   Linear = Linear ^ Other.Linear;
   for (const std::array<Word, 2> &Product : Other.Products)
-    mergeProduct(*this, Product, New);
+    mergeProduct(*this, Product);
 }
 
-void Sum::addProduct(const Word &A, const Word &B, Variables &New) {
+void Sum::addProduct(const Word &A, const Word &B) {
   const Word Bare = A.flipped(A.constant());
   Linear = Linear ^ Bare.only(B.constant()) ^ B.only(A.constant());
-  mergeProduct(*this, {Bare, B.flipped(B.constant())}, New);
+  mergeProduct(*this, {Bare, B.flipped(B.constant())});
 }
 
 void Sum::simplify(Variables &New) {
-  for (std::array<Word, 2> &Product : std::exchange(Products, {}))
-    mergeProduct(*this, std::move(Product), New);
+  erase_if(Products, [&](const std::array<Word, 2> &Product) {
+    const uint32_t Support = supportOf(Product);
+    if (((Product[0].masked() | Product[1].masked()) & Support) != 0)
+      return false;
+    Bits Result;
+    for (auto [Index, Each] : enumerate(Result))
+      if ((Support >> Index & 1) != 0)
+        Each.Short = New.other(Product[0][Index].Short.shares() |
+                               Product[1][Index].Short.shares());
+    Linear = Linear ^ Word(std::move(Result));
+    return true;
+  });
 }
 
 void Sum::appendWords(SmallVectorImpl<Word *> &All) {
@@ -158,7 +160,9 @@ bool isHarmless(const Sum &A, const Sum &B) {
     return true;
 
   Span Together;
-  const uint32_t Curved = Together.addFactors(A) | Together.addFactors(B);
+  Together.addFactors(A);
+  Together.addFactors(B);
+  const uint32_t Curved = A.curved() | B.curved();
   Together.add(~Curved, A.Linear, B.Linear);
   const bool Hidden = Together.add(Curved, A.Linear, B.Linear);
   if (Together.isHarmless())
@@ -175,10 +179,10 @@ bool isUniformBeside(const Sum &A, const Sum &B) {
   if (A.Blurred != Blur::None || B.Blurred != Blur::None)
     return false;
   Span Together;
-  const uint32_t Curved = Together.addFactors(A);
+  Together.addFactors(A);
   Together.addFactors(B);
   Together.add(B.Linear.varying(), B.Linear);
-  return Together.add(Curved | A.Linear.varying(), A.Linear);
+  return Together.add(A.curved() | A.Linear.varying(), A.Linear);
 }
 
 } // namespace maskpass::verify::ranks

@@ -38,13 +38,15 @@ struct Sum {
   bool isPlain() const { return isLinear() && Linear.masked() == 0; }
   /// As Digest::shares(), of all that it is made of.
   unsigned shares() const;
+  /// The bits that have products.
+  uint32_t curved() const;
 
   Sum rotated(int By) const;
-  Sum moved(const BitMove &Move, Variables &New) const;
-  void add(const Sum &Other, Variables &New);
+  Sum moved(const BitMove &Move) const;
+  void add(const Sum &Other);
   /// Adds A & B.
-  void addProduct(const Word &A, const Word &B, Variables &New);
-  /// For when factors have lost their masks.
+  void addProduct(const Word &A, const Word &B);
+  /// Gives new variables to the products whose factors have no masks.
   void simplify(Variables &New);
   void appendWords(llvm::SmallVectorImpl<Word *> &All);
 };

@@ -106,6 +106,13 @@ bool Word::differsByAConstant(const Word &Other) const {
          });
 }
 
+std::optional<int> Word::rotationFrom(const Word &Other) const {
+  const int By = (Rotation - Other.Rotation) & 31;
+  if (Rows != Other.Rows || Constant != rotr(Other.Constant, By))
+    return std::nullopt;
+  return By;
+}
+
 void Word::rewrite(ArrayRef<Word *> All, function_ref<bool(const Bit &)> Wanted,
                    function_ref<void(Bit &, unsigned)> Change) {
   // The old rows are kept, so that no new ones get their address.

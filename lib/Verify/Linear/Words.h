@@ -26,6 +26,7 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 
 namespace maskpass::verify::ranks {
 
@@ -110,6 +111,8 @@ public:
   Word moved(const BitMove &Move) const;
   Word operator^(const Word &Other) const;
   bool differsByAConstant(const Word &Other) const;
+  /// How far it is rotated from Other, if it was made as a copy of that.
+  std::optional<int> rotationFrom(const Word &Other) const;
 
   /// Replaces the bits of each word by what Change makes of them, once for all
   /// its copies. It skips the words without masks, and those that fail Wanted.
