@@ -82,8 +82,9 @@ void Printer::move(const MInst &I) {
 }
 
 void Printer::constant(Reg R, uint32_t Imm) {
+  // Without the suffix the assembler may take MOVW, which reads the register.
   if (isModifiedImmediate(Imm))
-    return line("mov{0} {1}, #{2}", isLow(R) && Imm < 256 ? "s" : "", name(R),
+    return line("mov{0} {1}, #{2}", isLow(R) && Imm < 256 ? "s" : ".w", name(R),
                 Imm);
   if (isModifiedImmediate(~Imm))
     return line("mvn {0}, #{1}", name(R), ~Imm);
