@@ -11,8 +11,8 @@ maskpass_add_library(Verify
   Paths/Cuts.cpp Paths/Detours.cpp Paths/Explorer.cpp Paths/Facts.cpp
   Paths/Flags.cpp Paths/Join.cpp Paths/JoinNumbers.cpp Paths/Machine.cpp
   Paths/Memory.cpp Paths/Numbers.cpp Paths/Objects.cpp Paths/Outputs.cpp
-  Paths/PublicReads.cpp Paths/Search.cpp Paths/Segment.cpp Paths/Transfers.cpp
-  Paths/Views.cpp
+  Paths/PublicReads.cpp Paths/Routines.cpp Paths/Search.cpp Paths/Segment.cpp
+  Paths/Transfers.cpp Paths/Views.cpp
   Structure/Composition.cpp Structure/ExactCheck.cpp
   Structure/GadgetProver.cpp Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Reports.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp

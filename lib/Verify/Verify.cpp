@@ -93,6 +93,8 @@ private:
       return Joined;
     Report Alone = attempt(
         Make, {false, false, std::min(Asked.MaxInstructions, InstructionsAlone + TimesAlone * Instructions)}, Seen);
+    // That it has not come to the end of a loop is no news.
+    erase_if(Alone.Findings, [](const Finding &F) { return F.Severity != Status::Flawed; });
     return Alone.Outcome == Status::Undecided ? Joined : Alone;
   }
 
@@ -104,6 +106,7 @@ private:
       Search Run(Entry, *Judge);
       Seen = explore(Run, Address, How);
       Instructions += Run.Instructions;
+      if (getenv("DBG")) { errs() << "attempt " << How.Joins << How.Abridges << " int " << int(Run.Interrupted) << " j" << Seen.Joined << " a" << Seen.Abridged << " n " << Run.Instructions << " t " << clock()/1000 << " kept " << Run.Kept.size() << "\n"; for (auto &F : ArrayRef(Run.Findings).take_front(2)) errs() << "   " << F.Message << " " << (F.Where ? Entry.File.describe(F.Where->Address) : "") << "\n"; } // DBG
       if (Restarts == MaxRestarts)
         Run.Findings = {undecided("its pointers lead to too many different objects")};
       else if (Run.Interrupted == Search::Lesson)

@@ -46,7 +46,9 @@ public:
     Found.Terms = Offset.Terms;
     if (*Object == Objects::Stack)
       return inStack();
-    Found.In = Spot::RandomWords;
+    Found.In = *Object > Objects::Stack ? Spot::Stack : Spot::RandomWords;
+    if (Found.In == Spot::Stack && (Found.Terms != 0 || Parts.Share != 0))
+      Result.Obstacle = NotFollowed;
     if (Handed.isSecret(*Object))
       inSecret();
   }
@@ -62,6 +64,9 @@ private:
   void inPublicMemory(Number Address) {
     Found.At = {Objects::FirstPublic, 0, int32_t(Address.Const)};
     Found.Terms = Address.Terms;
+    const binary::Section *Home =
+        Address.isConstant() ? Run.Entry.File.sectionAt(Address.Const) : nullptr;
+    Run.TouchedPublic |= !Home || Home->Writable;
     Result.IsNull = Address.isConstant() && Address.Const < VectorBytes &&
                     !Run.Entry.Asked.Fixed.Pointers.empty();
     if (const auto Object = Handed.publicObject(Address.Terms)) {

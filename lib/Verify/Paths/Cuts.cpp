@@ -103,7 +103,7 @@ private:
       const Node &N = Graph[Entry.first];
       const uint32_t Support = N.Support | N.Unsettled;
       Entry.second = Run.Kept.add(
-          {Means, Support, N.Value & ~Support, N.Site, std::nullopt});
+          {Means, Support, N.Value & ~Support, N.Site});
       HasRandoms |= Means.Is == Meaning::Random;
     }
     Value Before, After;

@@ -7,6 +7,7 @@
 #include "Detours.h"
 #include "Join.h"
 #include "Machine.h"
+#include "Routines.h"
 
 using namespace llvm;
 using namespace maskpass::binary;
@@ -47,7 +48,7 @@ struct LoopState {
 class Explorer {
 public:
   Explorer(Search &Run, Strategy How)
-      : Run(Run), How(How), MayCut(Run.Judge.scratch() != nullptr) {}
+      : Run(Run), How(How), Gadgets(Run), MayCut(Run.Judge.scratch() != nullptr) {}
 
   Paths call(PathPtr P, uint32_t Address, uint32_t ReturnsTo);
   /// For a path that a Machine did not leave Done.
@@ -61,10 +62,11 @@ public:
   const Strategy How;
   Exploration Result;
   uint64_t Calls = 0;
+  unsigned Forks = 0;
 
 private:
+  Routines Gadgets;
   const bool MayCut;
-  unsigned Forks = 0;
   /// While a plain function runs: the outermost, and when it is given up.
   const ImageSymbol *Plain = nullptr;
   uint64_t PlainLimit = 0;
@@ -342,7 +344,8 @@ void Explorer::cutIfLarger(Path &P, NodeId Size) {
 
 /// Null if the path is given up.
 PathPtr Explorer::fork(Path &P) {
-  if (!How.Joins && (++P.Forks > MaxForksAlone || ++Forks > MaxPathsAlone)) {
+  ++Forks;
+  if (!How.Joins && (++P.Forks > MaxForksAlone || Forks > MaxPathsAlone)) {
     const Trace &Graph = P.Open->Graph;
     Run.report(Graph.finding(Status::Undecided, Problem::Unsupported, Graph.Site,
                              "it has too many paths to follow each alone"));
@@ -386,6 +389,10 @@ Paths Explorer::call(PathPtr P, uint32_t Address, uint32_t ReturnsTo) {
     PlainLimit = Run.Instructions + MaxPlainInstructions;
   }
   ++Calls;
+  if (MayCut && Gadgets.repeat(*P, Callee)) {
+    Back.push_back(std::move(P));
+    return Back;
+  }
   Run.Calls.push_back(Callee);
   Machine(Run, *P).enter(Callee);
   Back = FunctionRun(*this, Callee).run(std::move(P));
@@ -420,6 +427,16 @@ Exploration explore(Search &Run, uint32_t Address, Strategy How) {
     ++All.Result.Returns;
   }
   return All.Result;
+}
+
+PathPtr exploreRoutine(Search &Run, PathPtr Start, uint32_t Address,
+                       uint64_t MaxInstructions) {
+  Explorer One(Run, {false, false, MaxInstructions});
+  // The first fork is already one too many.
+  One.Forks = MaxPathsAlone;
+  Start->NextCut = MaxNodes;
+  Paths Back = One.call(std::move(Start), Address, Machine::Caller);
+  return Back.size() == 1 ? std::move(Back[0]) : nullptr;
 }
 
 } // namespace maskpass::verify

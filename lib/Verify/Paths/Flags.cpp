@@ -49,6 +49,19 @@ TracedWord Flags::mixed(ArrayRef<Value> All) {
   return Result;
 }
 
+/// Addresses in one object compare as their offsets do.
+bool Flags::compareAddresses(const Operation &Op, ArrayRef<Number> Held) {
+  if ((Op.Code != Opcode::Carry && Op.Code != Opcode::Overflow) ||
+      Held[0].Terms != Held[1].Terms || !Table[Held[0].Terms].Object ||
+      !Op.A.isPlain() || !Op.B.inverted().isPlain() || !Op.C.isConstant() ||
+      Op.C.Keep != 1)
+    return false;
+  at(Op.To) = {};
+  at(Op.To).Settled =
+      Number{Op.Code == Opcode::Carry && int32_t(Held[0].Const - Held[1].Const) >= 0};
+  return true;
+}
+
 void Flags::compute(const Operation &Op) {
   SmallVector<Value, Flag::MaxSources> Sources;
   std::array<Number, 3> Held = {};
@@ -75,6 +88,8 @@ void Flags::compute(const Operation &Op) {
     Sources = {mixed(Sources)};
 
   Flag &To = at(Op.To);
+  if (!Known && Sources.empty() && compareAddresses(Op, Held))
+    return;
   To.Pending = Known || !Sources.empty() ? nullptr : &Op;
   To.Operands = Held;
   To.Settled = Number{Known ? evaluate(Op.Code, Op.A.of(Held[0].Const),

@@ -204,7 +204,7 @@ private:
                                     : TracedWord::constant(P.Kept.isConstant() ? Own : 0);
     const int Frame = Like.rotation();
     KeptWord New = {W.Kept.rotated(-Frame), rotl(Support, Frame),
-                    rotl((Own ^ Like.Flip) & ~Support, Frame), 0, std::nullopt};
+                    rotl((Own ^ Like.Flip) & ~Support, Frame)};
     if (!WasKept) {
       Changed |= P.Kept.kind() != Value::AnyShare;
       if (P.Arriving.kind() == Value::Kept)

@@ -38,7 +38,7 @@ Cell Memory::complete(Pages::Address At, const Cell *Noted) {
   if (isComplete(Full))
     return Full;
   const bool IsSecret = Handed.isSecret(At.Object);
-  Value Usual = Value::anyPublic();
+  Value Usual = P.StackHoldsAnything ? Value::anyShare(Value::NoIndex) : Value::anyPublic();
   if (IsSecret) {
     const auto Scrawled = P.Scrawled.find(At.Object);
     Usual = Scrawled == P.Scrawled.end() ||
@@ -155,6 +155,8 @@ Value Memory::read(const Spot &From, unsigned Bytes, bool ByCore) {
     Parts[Byte] = Skew == 0 ? Read.Bytes[Index] : Read.Bytes[Index].rotated(8 * Skew);
     if (ByCore && (Read.Litter >> Index & 1) != 0)
       Parts[Byte] = Value::anyShare(Value::NoIndex);
+    if (!ByCore && From.At.Object >= Objects::FirstOperand && (Read.Written >> Index & 1) == 0)
+      Run.OperandsRead |= 1 << (From.At.Object - Objects::FirstOperand);
     if (!ByCore && From.In == Spot::Secret && From.At.Share == 0 &&
         (Read.Written >> Index & 1) == 0 && P.Open->isPublic(Parts[Byte]))
       if (const int32_t Offset = From.At.Offset + From.Where.Sample + Byte;

@@ -31,6 +31,8 @@ Objects::Objects(const Request &Asked, const binary::Image &File,
     : Asked(Asked), File(File), Parameters(Asked.Entry.Interface.Parameters),
       Buffers(Buffers), Table(Table), Placed(Parameters.size()) {
   StackPointer = placeAnywhere(Stack).Address;
+  for (const auto &[Position, Address] : enumerate(Operands))
+    Address = placeAnywhere(FirstOperand + Position).Address;
   for (const auto &[Position, P] : enumerate(Parameters)) {
     Buffers.push_back({unsigned(Position), P.Name});
     if (P.What != Parameter::SecretTarget && P.What != Parameter::PublicValue)

@@ -25,9 +25,9 @@ struct PointerPlace {
 class Objects {
 public:
   /// Those below are Trace::Buffers.
-  static constexpr ObjectId Stack = 1 << 19, FirstPublic = Stack + 1,
+  static constexpr ObjectId Stack = 1 << 19, FirstPublic = Stack + 1, FirstOperand = Stack + 2,
                             FirstOutput = 1 << 20;
-  static constexpr size_t MaxParameters = 1 << 12;
+  static constexpr size_t MaxParameters = 1 << 12, MaxOperands = 4;
 
   Objects(const Request &Asked, const binary::Image &File,
           std::vector<Buffer> &Buffers, Numbers &Table);
@@ -39,6 +39,8 @@ public:
   }
   bool isSecret(ObjectId Id) const { return Id < Stack && layoutOf(Id).isSecret(); }
   Number stackPointer() const { return StackPointer; }
+  /// The address of what stands for an operand of a gadget's routine.
+  Number operand(unsigned Position) const { return Operands[Position]; }
   Number addressOf(ObjectId Id) const { return Placed[Id].Address; }
   /// A constant if the shares are adjacent.
   Number strideOf(ObjectId Id) const { return Placed[Id].Stride; }
@@ -80,6 +82,7 @@ private:
   std::vector<Buffer> &Buffers;
   Numbers &Table;
   Number StackPointer;
+  std::array<Number, MaxOperands> Operands;
   std::vector<Placement> Placed;
   std::vector<ObjectId> Globals;
   std::map<std::pair<ObjectId, int32_t>, ObjectId> Targets;

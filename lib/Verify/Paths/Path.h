@@ -233,6 +233,9 @@ struct Path {
   /// Code that is not run has been handed the address of a local.
   bool LocalEscaped = false;
 
+  /// If not, the stack holds public words where nothing was stored.
+  bool StackHoldsAnything = false;
+
   /// It has met no other path, and no share at an unknown offset.
   bool Whole = true;
   unsigned Forks = 0;

@@ -104,7 +104,9 @@ public:
   uint64_t Instructions = 0;
   /// Loads and computations of words that are not public.
   uint64_t SecretSteps = 0;
-  bool TouchedSecret = false;
+  bool TouchedSecret = false, TouchedPublic = false;
+  /// A bit for each operand of a routine that was read before it was written.
+  unsigned OperandsRead = 0;
   /// A secret that was used where the signature does not say what is public.
   std::optional<ObjectId> Undescribed;
 };

@@ -10,8 +10,10 @@ namespace maskpass::verify {
 Serial KeptWords::input(SecretWord Where, unsigned Share) {
   const auto [Entry, IsNew] = Inputs.try_emplace(
       {Make_64(Where.Buffer, Where.Offset), Make_64(Where.Varying, Share)});
-  if (IsNew)
-    Entry->second = add({Judge.input(Where, Share), ~0u, 0, 0, Where});
+  if (IsNew) {
+    Entry->second = add({Judge.input(Where, Share), ~0u, 0, 0, uint32_t(Places.size())});
+    Places.push_back(Where);
+  }
   return Entry->second;
 }
 
@@ -36,7 +38,7 @@ TracedWord Segment::importKept(const KeptWord &Word) {
   if (!Word.Input)
     return Graph.carried({Word.Means}, Word.Support, Word.Constant);
 
-  const SecretWord Where = *Word.Input;
+  const SecretWord Where = Kept.placeOf(Word);
   const auto [Entry, IsNew] = InputNumbers.try_emplace(
       {Where.Buffer, Where.Offset, Where.Varying}, Graph.Inputs.size());
   if (IsNew)

@@ -14,15 +14,15 @@ struct KeptWord {
   /// The bits outside Support are those of Constant.
   uint32_t Support = ~0u, Constant = 0;
   SiteId Site = 0;
-  /// If it is exactly a share of this word, as the caller left it.
-  std::optional<SecretWord> Input;
+  /// If not 0, it is exactly a share of that input, as the caller left it.
+  uint32_t Input = 0;
 };
 
 class KeptWords {
 public:
   static constexpr size_t MaxWords = 1 << 24;
 
-  explicit KeptWords(Prover &Judge) : Judge(Judge), Words(1) {}
+  explicit KeptWords(Prover &Judge) : Judge(Judge), Words(1), Places(1) {}
 
   const KeptWord &operator[](Serial Id) const { return Words[Id]; }
   size_t size() const { return Words.size(); }
@@ -31,6 +31,7 @@ public:
     return Words.size() - 1;
   }
   Serial input(SecretWord Where, unsigned Share);
+  SecretWord placeOf(const KeptWord &Input) const { return Places[Input.Input]; }
 
   /// Of a value that is not Traced.
   Meaning meaningOf(Value V) const;
@@ -39,6 +40,7 @@ public:
 private:
   Prover &Judge;
   std::deque<KeptWord> Words;
+  std::vector<SecretWord> Places;
   llvm::DenseMap<std::pair<uint64_t, uint64_t>, Serial> Inputs;
 };
 
