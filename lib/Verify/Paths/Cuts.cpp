@@ -15,18 +15,23 @@ using namespace maskpass::binary;
 namespace maskpass::verify {
 namespace {
 
-/// Visits the core, the views and those pages.
-template <class Fn>
-void forEachValue(Path &P, ArrayRef<uint64_t> PageKeys, Fn Visit) {
+/// Visits the core, the views, and the cells that have changed since the last
+/// cut.
+template <class Fn> void forEachValue(Path &P, Fn Visit) {
+  const auto VisitCell = [&](Cell &Noted) {
+    if (!Noted.isWhole())
+      return void(for_each(Noted.Bytes, Visit));
+    Visit(Noted.Bytes[0]);
+    Noted.Bytes.fill(Noted.Bytes[0]);
+  };
   for_each(P.Core.Words, Visit);
   for_each(P.Core.Latches, Visit);
   for (View &Open : P.Views)
-    for (Cell &Seen : make_second_range(Open.Cells))
-      for_each(Seen.Bytes, Visit);
-  for (const uint64_t Key : PageKeys)
-    if (P.Memory.page(Key))
-      for (Cell &Noted : P.Memory.changePage(Key))
-        for_each(Noted.Bytes, Visit);
+    for_each(make_second_range(Open.Cells), VisitCell);
+  for (const uint64_t Key : P.Memory.changed())
+    if (unsigned Left = P.Memory.changesIn(Key))
+      for (Pages::Page &Cells = P.Memory.changePage(Key, 0); Left != 0; Left &= Left - 1)
+        VisitCell(Cells[countr_zero(Left)]);
 }
 
 class Cutter {
@@ -49,10 +54,13 @@ public:
     // A prover that keeps all words keeps what it knows if nothing happened.
     if (GoesOn && Graph.size() == 1 && Graph.Outputs.empty())
       return true;
-    const std::vector<uint64_t> Keys =
-        KeepsAll ? P.Memory.sortedKeys() : P.Memory.changed().vec();
+    if (KeepsAll) {
+      P.Memory.forgetChanges();
+      for (const uint64_t Key : P.Memory.sortedKeys())
+        P.Memory.changePage(Key);
+    }
     if (GoesOn)
-      forEachValue(P, Keys, [&](Value &V) { findLive(V); });
+      forEachValue(P, [&](Value &V) { findLive(V); });
 
     std::vector<NodeId> Nodes;
     append_range(Nodes, make_first_range(Live));
@@ -61,7 +69,7 @@ public:
       return false;
     Written.judge(Result.Stale);
     if (GoesOn)
-      startNext(Result, Keys);
+      startNext(Result);
     reportAll(std::move(Result));
     return true;
   }
@@ -97,7 +105,7 @@ private:
                        V.word());
   }
 
-  void startNext(const Closed &Result, ArrayRef<uint64_t> Keys) {
+  void startNext(const Closed &Result) {
     bool HasRandoms = false;
     for (const auto &[Entry, Means] : zip_equal(Live, Result.Live)) {
       const Node &N = Graph[Entry.first];
@@ -107,7 +115,7 @@ private:
       HasRandoms |= Means.Is == Meaning::Random;
     }
     Value Before, After;
-    forEachValue(P, Keys, [&](Value &V) {
+    forEachValue(P, [&](Value &V) {
       if (V != Before)
         After = kept(Before = V);
       V = After;
@@ -115,11 +123,11 @@ private:
     for (Flag &Each : P.Core.Flags)
       if (!Each.isPublic())
         Each.Sources = {Value::anyShare(Value::NoIndex)};
-    P.Memory.forgetChanges();
+    // reviveRandoms() looks at the same cells.
+    if (!HasRandoms && !P.HasKeptRandoms)
+      P.Memory.forgetChanges();
     Run.openSegment(P, Result.Context);
     P.HasKeptRandoms |= HasRandoms;
-    if (HasRandoms)
-      append_range(P.RandomPages, Keys);
   }
 
   Search &Run;
@@ -203,7 +211,7 @@ void finishPath(Search &Run, Path &P) {
 void reviveRandoms(Search &Run, Path &P) {
   if (!std::exchange(P.HasKeptRandoms, false))
     return;
-  forEachValue(P, std::exchange(P.RandomPages, {}), [&](Value &V) {
+  forEachValue(P, [&](Value &V) {
     if (V.kind() == Value::Kept && Run.Kept[V.serial()].Means.Is == Meaning::Random)
       V = P.Open->wordOf(V);
   });

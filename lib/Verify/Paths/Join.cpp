@@ -162,10 +162,8 @@ private:
         joinCell(Noted, OfArriving.complete(At, Other), locationOf(Key, Index, 0));
       }
     }
-    Kept.Memory.forgetChanges();
-    Kept.HasKeptRandoms |= Arriving.HasKeptRandoms;
-    if (Kept.HasKeptRandoms)
-      Kept.RandomPages = std::move(Keys);
+    if (!Kept.HasKeptRandoms)
+      Kept.Memory.forgetChanges();
   }
 
   Identity identityOf(const Pair &P, const JoinedWord &W) const {

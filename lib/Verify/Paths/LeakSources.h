@@ -36,10 +36,7 @@ public:
 
   /// What a place holds after an instruction that puts New there.
   Value guarded(Value Held, Value New) {
-    if (Guard.Ref == 0)
-      return New;
-    Trace &Graph = P.Open->Graph;
-    return Graph.mix(Graph.mix(Guard, P.Open->wordOf(Held)), P.Open->wordOf(New));
+    return LLVM_LIKELY(Guard.Ref == 0) ? New : either(Held, New);
   }
 
   bool watches(LeakEvent Event) const {
@@ -76,6 +73,11 @@ public:
   }
 
 private:
+  LLVM_ATTRIBUTE_NOINLINE Value either(Value Held, Value New) {
+    Trace &Graph = P.Open->Graph;
+    return Graph.mix(Graph.mix(Guard, P.Open->wordOf(Held)), P.Open->wordOf(New));
+  }
+
   /// What narrow stores have put together was in no register, so it is a new
   /// probe even beside a public word.
   bool isAssembled(Value Word) const {
@@ -92,8 +94,10 @@ private:
 
   /// New is not public.
   void record(LeakSource Source, Value Old, Value New) {
-    if (P.Open->isPublic(Old))
-      return;
+    if (Old != New && !P.Open->isPublic(Old))
+      recordPair(Source, Old, New);
+  }
+  void recordPair(LeakSource Source, Value Old, Value New) {
     const TracedWord Before = P.Open->wordOf(Old), After = P.Open->wordOf(New);
     if (Before.node() != After.node())
       add(Source, Before, After);

@@ -136,18 +136,24 @@ public:
     const Page *Found = page(keyOf(At));
     return Found ? &(*Found)[uint32_t(At.Offset) % PageBytes / 4] : nullptr;
   }
-  Page &changePage(uint64_t Key) {
+  /// Which has a bit for each cell that may get a traced word.
+  Page &changePage(uint64_t Key, uint16_t Which = 0xffff) {
     Entry &Found = All[Key];
     if (!Found.Cells)
       Found.Cells = std::make_shared<Page>();
     else if (Found.Cells.use_count() > 1)
       Found.Cells = std::make_shared<Page>(*Found.Cells);
-    if (!std::exchange(Found.Changed, true))
+    if (std::exchange(Found.Changed, Found.Changed | Which) == 0 && Which != 0)
       Changed.push_back(Key);
     return *Found.Cells;
   }
   Cell &change(Address At) {
-    return changePage(keyOf(At))[uint32_t(At.Offset) % PageBytes / 4];
+    const unsigned Index = uint32_t(At.Offset) % PageBytes / 4;
+    return changePage(keyOf(At), 1 << Index)[Index];
+  }
+  uint16_t changesIn(uint64_t Key) const {
+    const auto Found = All.find(Key);
+    return Found == All.end() ? 0 : Found->second.Changed;
   }
   void erase(uint64_t Key) { All.erase(Key); }
 
@@ -178,13 +184,13 @@ public:
   void forgetChanges() {
     for (const uint64_t Key : std::exchange(Changed, {}))
       if (const auto Found = All.find(Key); Found != All.end())
-        Found->second.Changed = false;
+        Found->second.Changed = 0;
   }
 
 private:
   struct Entry {
     std::shared_ptr<Page> Cells;
-    bool Changed = false;
+    uint16_t Changed = 0;
   };
   llvm::DenseMap<uint64_t, Entry> All;
   std::vector<uint64_t> Changed;
@@ -225,9 +231,8 @@ struct Path {
   std::map<ObjectId, Value> Unread;
   /// The public fields that have a value, which other stores may change.
   std::vector<Pages::Address> Fields;
-  /// Whether random words wait for reviveRandoms(), and in which pages.
+  /// Whether random words wait for reviveRandoms().
   bool HasKeptRandoms = false;
-  std::vector<uint64_t> RandomPages;
   /// Public memory may hold an address of shares, or a share.
   bool AddressEscaped = false, ShareEscaped = false;
   /// Code that is not run has been handed the address of a local.

@@ -13,7 +13,7 @@ using Serial = uint32_t;
 
 class Value {
 public:
-  enum Kind : uint8_t {
+  enum Kind : uint16_t {
     Public,
     /// A word of the path's current segment. It may be public too.
     Traced,
@@ -73,7 +73,7 @@ private:
       : Is(Is), First(First), Second(Second) {}
 
   Kind Is = Public;
-  uint8_t Turn = 0;
+  uint16_t Turn = 0;
   uint32_t First = 0, Second = 0;
 };
 
