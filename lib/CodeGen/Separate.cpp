@@ -268,6 +268,12 @@ bool Separator::separateOnce(const MInst &I, SourceSet Clashes) {
     if (!Cost.first && I.Code != MOp::Load)
       break;
   }
+  // A load separator may itself show what its register holds.
+  if (!Best && I.Code == MOp::Load && !readsOwnRegister(I) &&
+      !isPublic(Now.Regs[I.RDst])) {
+    append(Isa.aluSeparators(I.RDst, publicRegister()).front());
+    return true;
+  }
   if (!Best)
     return false;
   if (Best->Code == MOp::Separator && Best->RDst == NoReg)
