@@ -217,7 +217,18 @@ void Memory::noteOutput(const Spot &To, Value Placed) {
        To.At.Offset});
   Out.Bytes[To.At.Offset & 3] = Placed;
   Out.Written |= 1 << (To.At.Offset & 3);
+  Out.Litter &= ~(1 << (To.At.Offset & 3));
   Out.StoredAt = P.Open->Graph.Site;
+}
+
+/// For a store at an unknown offset.
+void Memory::overtakeOutputs(const Spot &To) {
+  for (const auto &[Index, Each] : enumerate(P.Pending))
+    if (Each.Buffer == To.At.Object && Each.Terms == 0)
+      for (const Span Array : To.Where.Arrays)
+        for (const uint64_t Key : P.Memory.keysOf(Objects::FirstOutput + Index, To.At.Share, Array))
+          for (Cell &Out : P.Memory.changePage(Key, 0))
+            Out.Litter = Out.Written;
 }
 
 void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
@@ -230,6 +241,8 @@ void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
     Written = Written.hull({To.At.Offset, int64_t(To.At.Offset) + Bytes});
     for (const Span Array : To.Where.Arrays)
       Written = Written.hull(Array);
+    if (To.Terms != 0)
+      overtakeOutputs(To);
   }
 
   const unsigned Skew = To.At.Offset & 3;

@@ -47,6 +47,7 @@ private:
   void identify(const Spot &From, Cell &Read, unsigned Byte);
   Value read(const Spot &From, unsigned Bytes, bool ByCore);
   void noteOutput(const Spot &To, Value Placed);
+  void overtakeOutputs(const Spot &To);
 
   // Views.cpp
   View &viewOf(const Spot &At);

@@ -41,10 +41,12 @@ void Outputs::collectWord(ObjectId Noted, const PendingOutput &Of, int32_t Offse
   Trace &Graph = P.Open->Graph;
   const Objects &Handed = Run.Entry.Handed;
   StaleWord Word;
+  uint8_t Overtaken = 0;
   for (const unsigned Share : seq(Graph.shares()))
     if (const Cell *Stored = P.Memory.find({Noted, Share, Offset});
         Stored && Stored->Written != 0) {
       Word.Bytes |= Stored->Written;
+      Overtaken |= Stored->Litter;
       Graph.Site = Word.Site = Stored->StoredAt;
     }
 
@@ -74,7 +76,7 @@ void Outputs::collectWord(ObjectId Noted, const PendingOutput &Of, int32_t Offse
   }
   P.Whole &= Of.Terms == 0;
   Graph.Outputs.push_back(std::move(Out));
-  Words.push_back({Of, Offset, Word});
+  Words.push_back({Of, Offset, Word, Overtaken});
 }
 
 void Outputs::collect() {
@@ -128,12 +130,18 @@ void Outputs::mark(const Collected &Out, bool IsStale) {
   }
 }
 
-/// The order of the stores is not kept, so what may be stale wins.
 void Outputs::judge(const std::vector<bool> &Stale) {
-  for (const bool Marks : {false, true})
-    for (const auto &[Out, IsStale] : zip(Words, Stale))
-      if (IsStale == Marks)
-        mark(Out, IsStale);
+  for (const auto &[Out, IsStale] : zip(Words, Stale))
+    if (Out.Of.Terms == 0)
+      mark(Out, IsStale);
+  for (const auto &[Out, IsStale] : zip(Words, Stale))
+    if (Out.Of.Terms != 0)
+      mark(Out, IsStale);
+  for (auto [Out, IsStale] : zip(Words, Stale))
+    if (Out.Of.Terms == 0 && !IsStale) {
+      Out.Word.Bytes &= ~Out.Overtaken;
+      mark(Out, false);
+    }
 }
 
 void Outputs::reportStale() {

@@ -25,6 +25,8 @@ private:
     PendingOutput Of;
     int32_t Offset;
     StaleWord Word;
+    /// The bytes that a store at an unknown offset may have replaced since.
+    uint8_t Overtaken = 0;
   };
 
   void collectWord(ObjectId Noted, const PendingOutput &Of, int32_t Offset);

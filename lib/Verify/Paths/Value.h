@@ -86,7 +86,8 @@ struct Cell {
   /// A bit for each byte that the function has stored to.
   uint8_t Written = 0;
   /// Those that may still hold what an earlier frame left. No valid C reads
-  /// that, but it must be wiped.
+  /// that, but it must be wiped. In a pending output: those that a store at an
+  /// unknown offset may have replaced since.
   uint8_t Litter = 0;
   /// It holds a register that was pushed, so it lies in no array.
   bool Saved = false;

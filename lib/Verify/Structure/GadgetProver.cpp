@@ -69,7 +69,6 @@ public:
     } else if (How == Ending::Return || How == Ending::Join) {
       Result.Stale = findStale(*S);
       Result.Context = Whole.Linear.size();
-      ReturnsStale |= How == Ending::Return && is_contained(Result.Stale, true);
     }
     return Result;
   }
@@ -86,7 +85,7 @@ public:
   }
 
   bool needsWholePaths() const override {
-    return Untracked || RepeatedUntracked || ReturnsStale || TookOutput;
+    return Untracked || RepeatedUntracked || TookOutput;
   }
 
   bool hasCircuit() const override {
@@ -283,7 +282,7 @@ private:
   std::vector<uint32_t> Published;
   /// Why the circuit does not say enough.
   std::optional<Finding> Untracked;
-  bool RepeatedUntracked = false, ReturnsStale = false, TookOutput = false;
+  bool RepeatedUntracked = false, TookOutput = false;
   /// Of a path that has no structure.
   std::optional<Proof> ByDistributions;
 };

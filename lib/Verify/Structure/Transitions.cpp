@@ -171,7 +171,9 @@ private:
       if (Id < First || !Seen.insert(Id).second)
         continue;
       if (Found[Id].Gadget == Gadget ||
-          (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent))
+          (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent &&
+           (Found[Id].Index >= Graph.shares() ||
+            Found.Gadgets[Gadget].Outputs[Found[Id].Index] < Id)))
         return true;
       if (Found[Id].Gadget == None)
         Open.append({N.A.node(), N.B.node()});
