@@ -4,7 +4,8 @@ maskpass_add_library(Verify
   FirstOrder/Elimination.cpp FirstOrder/FirstOrder.cpp FirstOrder/Forms.cpp
   FirstOrder/LiveForms.cpp FirstOrder/LocalCheck.cpp FirstOrder/Pads.cpp
   FirstOrder/Polynomials.cpp FirstOrder/Sampling.cpp
-  Linear/Context.cpp Linear/Follow.cpp Linear/Join.cpp Linear/Masks.cpp
+  Linear/Context.cpp Linear/Follow.cpp Linear/Join.cpp Linear/LastRefresh.cpp
+  Linear/Masks.cpp
   Linear/OneTimePad.cpp Linear/RankProver.cpp Linear/Results.cpp
   Linear/Sums.cpp Linear/Survey.cpp Linear/Words.cpp
   Paths/Addresses.cpp Paths/Calls.cpp Paths/Compute.cpp Paths/ControlFlow.cpp

@@ -6,6 +6,7 @@
 /// probes decided by their distributions where the ranks fall short.
 
 #include "Follow.h"
+#include "LastRefresh.h"
 #include "Survey.h"
 
 using namespace llvm;
@@ -61,7 +62,11 @@ public:
     return Meaning::share(Share);
   }
 
-  Closed close(Trace &Segment, ArrayRef<NodeId> Live, Ending How) override {
+  Closed close(Trace &Segment, ArrayRef<NodeId> AllLive, Ending How) override {
+    // Such a word is as good as one that the next segment draws.
+    const BitVector Unread = unreadRandoms(Segment);
+    SmallVector<NodeId> Live;
+    copy_if(AllLive, std::back_inserter(Live), [&](NodeId Id) { return !Unread[Id]; });
     if (Now == Stage::BeforeAnyJoin && How == Ending::Join)
       Now = Stage::Surveying;
     Closed Result;
@@ -72,6 +77,9 @@ public:
     else
       Result = closeByRanks(Segment, Live, How);
     Result.Live.resize(Live.size(), Meaning::other());
+    for (const auto &[Index, Id] : enumerate(AllLive))
+      if (Unread[Id])
+        Result.Live.insert(Result.Live.begin() + Index, {Meaning::Random, 0, 0});
     Result.Stale.resize(Segment.Outputs.size());
     if (How == Ending::Abandoned)
       erase_if(Result.Findings,
@@ -185,6 +193,7 @@ private:
     Followed Ranks =
         followMasks(Segment, probesOf(Segment, Live), Live, Known, New);
 
+    acceptLastRefreshes(Segment, Ranks.Stale);
     Reveals |= !Segment.Revealed.empty();
     FirstOrderResult Left;
     if (!RanksAlone && !Ranks.Open.empty()) {

@@ -17,6 +17,12 @@ constexpr uint32_t VectorBytes = 64;
 constexpr const char *NotFollowed =
     "an address is computed in a way that cannot be followed to one share";
 
+struct Local {
+  Span Bytes;
+  uint32_t Index;
+  bool IsArray;
+};
+
 class Locator {
 public:
   Locator(Search &Run, const Path &P, Located &Result)
@@ -35,6 +41,8 @@ public:
     std::optional<ObjectId> Object = Parts.Object;
     if (!Object && Handed.hasGlobals()) {
       Object = Handed.globalAt(Known.sampleOf(Address));
+      if (!Object)
+        Object = Handed.globalAt(Address.Const);
       if (Object)
         Offset.Const -= Handed.addressOf(*Object).Const;
     }
@@ -105,6 +113,9 @@ private:
 
   /// Finds the share of a global, or in an array of packed sharings.
   void splitAdjacent(int64_t Stride) {
+    if (const int64_t Own = divideFloorSigned(int64_t(Found.At.Offset), Stride);
+        Found.Terms != 0 && Own >= 0 && Own < Shares)
+      preferConstant(Own * Stride, (Own + 1) * Stride);
     const int64_t Slot = divideFloorSigned(likely(), Stride);
     const int64_t Sharing = divideFloorSigned(Slot, int64_t(Shares));
     if (Found.Terms != 0 && Found.Where.Step % (Stride * Shares) != 0)
@@ -146,27 +157,63 @@ private:
       Where.Arrays = {Span::everything()};
   }
 
-  bool findArray(const Activation &Owner) {
-    for (const auto &[Below, Slot] : Owner.Frame->Slots) {
-      const int64_t Start = int64_t(Owner.Top) - Below;
-      if (!Span{Start, Start + Slot.Bytes}.contains(likely()))
+  const Activation *ownerOf(int64_t Offset) const {
+    const auto Owner = find_if(reverse(Run.Calls),
+                               [&](const Activation &A) { return A.Top > Offset; });
+    return Owner == Run.Calls.rend() ? nullptr : &*Owner;
+  }
+
+  /// The array there, or else that share of the slot.
+  std::optional<Local> localAt(int64_t Offset) const {
+    const Activation *Owner = ownerOf(Offset);
+    if (!Owner || !Owner->Frame)
+      return std::nullopt;
+    for (const auto &[Below, Slot] : Owner->Frame->Slots) {
+      const int64_t Start = int64_t(Owner->Top) - Below;
+      Local Share = {{Start, Start + Slot.Bytes}, Value::NoIndex, false};
+      if (!Share.Bytes.contains(Offset))
         continue;
-      Span Array = {Start, Start + Slot.Bytes};
       if (Slot.Stride != 0) {
-        Found.Where.Index = (likely() - Start) / Slot.Stride;
-        Array.Begin += int64_t(Found.Where.Index) * Slot.Stride;
-        Array.End = Array.Begin + Slot.Stride;
+        Share.Index = (Offset - Start) / Slot.Stride;
+        Share.Bytes.Begin += int64_t(Share.Index) * Slot.Stride;
+        Share.Bytes.End = Share.Bytes.Begin + Slot.Stride;
       }
-      Span Listed = Array;
       for (const ByteRange Each : Slot.Arrays)
-        if (const Span Own = {Array.Begin + Each.Begin, Array.Begin + Each.End};
-            Own.contains(likely()))
-          Listed = Own.within(Array);
-      Found.Where.Arrays = {Listed};
-      checkJoined(Listed);
-      return true;
+        if (const Span Own = {Share.Bytes.Begin + Each.Begin, Share.Bytes.Begin + Each.End};
+            Own.contains(Offset))
+          return Local{Own.within(Share.Bytes), Share.Index, true};
+      return Share;
     }
-    return false;
+    return std::nullopt;
+  }
+
+  /// On a path that no arguments take, the likely value may be out of bounds.
+  /// So an index that is only added counts from the array at the constant,
+  /// unless that is near its end, as the constant of the next one's a[n - 1] is.
+  void preferConstant(int64_t Begin, int64_t End) {
+    const int64_t Constant = Found.At.Offset;
+    const ConstantRange Ahead(APInt(32, 0), APInt(32, End - Constant));
+    if (likely() >= End && Constant - Begin < End - Constant &&
+        all_of(Table[Found.Terms].Terms, [](Term T) { return T.Times > 0; }) &&
+        !Known.rangeOf({0, Found.Terms}).intersectWith(Ahead).isEmptySet())
+      Found.Where.Sample = 0;
+  }
+
+  bool findArray() {
+    const std::optional<Local> AtConstant = localAt(Found.At.Offset);
+    if (AtConstant && AtConstant->IsArray)
+      preferConstant(AtConstant->Bytes.Begin, AtConstant->Bytes.End);
+    std::optional<Local> Chosen = localAt(likely());
+    if (AtConstant && AtConstant->IsArray && !(Chosen && Chosen->IsArray)) {
+      Chosen = AtConstant;
+      Found.Where.Sample = 0;
+    }
+    if (!Chosen)
+      return false;
+    Found.Where.Arrays = {Chosen->Bytes};
+    Found.Where.Index = Chosen->Index;
+    checkJoined(Chosen->Bytes);
+    return true;
   }
 
   /// Without a frame, an array is taken to end at the next saved register.
@@ -193,15 +240,13 @@ private:
       Result.Obstacle = NotFollowed;
     if (Found.Terms == 0 || Result.Obstacle)
       return;
-    const auto Owner = find_if(reverse(Run.Calls), [&](const Activation &A) {
-      return A.Top > likely();
-    });
-    if (Owner != Run.Calls.rend() && Owner->Frame && findArray(*Owner))
+    if (findArray())
       return;
+    const Activation *Owner = ownerOf(likely());
     Reach &Where = Found.Where;
     if (Where.Values.End - Where.Values.Begin <= MaxLocalBytes) {
       Where.Arrays = {{-MaxStackBytes, MaxStackBytes}};
-    } else if (Owner == Run.Calls.rend()) {
+    } else if (!Owner) {
       // An argument that was passed by value.
       Where.Arrays = {{likely(), likely() + MaxLocalBytes}};
     } else if (!Owner->Frame) {

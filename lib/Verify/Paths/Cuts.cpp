@@ -15,8 +15,17 @@ using namespace maskpass::binary;
 namespace maskpass::verify {
 namespace {
 
-/// Visits the core, the views, and the cells that have changed since the last
-/// cut.
+/// Visits the cells of the views, and those that have changed since the last cut.
+template <class Fn> void forEachCell(Path &P, Fn Visit) {
+  for (View &Open : P.Views)
+    for_each(make_second_range(Open.Cells), Visit);
+  for (const uint64_t Key : P.Memory.changed())
+    if (unsigned Left = P.Memory.changesIn(Key))
+      for (Pages::Page &Cells = P.Memory.changePage(Key, 0); Left != 0; Left &= Left - 1)
+        Visit(Cells[countr_zero(Left)]);
+}
+
+/// The same for their values, and those of the core.
 template <class Fn> void forEachValue(Path &P, Fn Visit) {
   const auto VisitCell = [&](Cell &Noted) {
     if (!Noted.isWhole())
@@ -26,12 +35,7 @@ template <class Fn> void forEachValue(Path &P, Fn Visit) {
   };
   for_each(P.Core.Words, Visit);
   for_each(P.Core.Latches, Visit);
-  for (View &Open : P.Views)
-    for_each(make_second_range(Open.Cells), VisitCell);
-  for (const uint64_t Key : P.Memory.changed())
-    if (unsigned Left = P.Memory.changesIn(Key))
-      for (Pages::Page &Cells = P.Memory.changePage(Key, 0); Left != 0; Left &= Left - 1)
-        VisitCell(Cells[countr_zero(Left)]);
+  forEachCell(P, VisitCell);
 }
 
 class Cutter {
@@ -94,6 +98,15 @@ private:
     Last = V;
   }
 
+  /// A kept word has no bits that are public but not known.
+  void keepPublicBytes(Cell &Noted) {
+    for (const auto &[Byte, Held] : enumerate(Noted.Bytes))
+      if (Held.kind() == Value::Traced && !Open.isPublic(Held) &&
+          (Graph.support(Held.word()) & bitsOfByte(Byte)) == 0 &&
+          (Graph.unsettled(Held.word()) & bitsOfByte(Byte)) != 0)
+        Held = Open.holdsAddress() ? Value(Run.Entry.Untraceable) : Value::anyPublic();
+  }
+
   Value kept(Value V) {
     if (V.kind() != Value::Traced)
       return V;
@@ -114,6 +127,8 @@ private:
           {Means, Support, N.Value & ~Support, N.Site});
       HasRandoms |= Means.Is == Meaning::Random;
     }
+    if (Open.hasUnknowns())
+      forEachCell(P, [&](Cell &Noted) { keepPublicBytes(Noted); });
     Value Before, After;
     forEachValue(P, [&](Value &V) {
       if (V != Before)

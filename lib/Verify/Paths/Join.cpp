@@ -226,15 +226,48 @@ private:
     return Value::kept(Made, Like);
   }
 
+  /// A prover that keeps all words is not told of those that stay random. It
+  /// could not know that another word is a copy, so then none stays random.
+  void setRandomsAside() {
+    const auto StaysRandom = [](const JoinedWord &W) {
+      return W.Kept.Is == Meaning::Random && W.Arriving.Is == Meaning::Random;
+    };
+    std::set<Serial> Copied;
+    for (const auto &[P, W] : zip(Pairs, Joined))
+      for (const Value V : {P.Kept, P.Arriving})
+        if (V.kind() == Value::Kept && !StaysRandom(W))
+          Copied.insert(V.serial());
+    size_t Left = 0;
+    for (auto [P, W] : zip(Pairs, Joined)) {
+      if (StaysRandom(W) && !Copied.count(P.Kept.serial()) && !Copied.count(P.Arriving.serial())) {
+        assign(P, W);
+        continue;
+      }
+      Changed |= W.Kept.Is == Meaning::Random;
+      for (Meaning *Each : {&W.Kept, &W.Arriving})
+        if (Each->Is == Meaning::Random)
+          *Each = Meaning::other();
+      std::swap(Pairs[Left], P);
+      Joined[Left++] = W;
+    }
+    Pairs.resize(Left);
+    Joined.resize(Left);
+  }
+
+  void assign(const Pair &P, const JoinedWord &W) {
+    const Value Both = describe(P, W);
+    for (Value *Each : P.Holders)
+      *Each = Both;
+  }
+
   void joinSecretWords() {
     demoteRelatedRandoms();
+    if (KeepsAll)
+      setRandomsAside();
     Changed |= Run.Judge.join(Point, Joined, Kept.Open->Graph.Context,
                               Arriving.Open->Graph.Context);
-    for (const auto &[P, W] : zip(Pairs, Joined)) {
-      const Value Both = describe(P, W);
-      for (Value *Each : P.Holders)
-        *Each = Both;
-    }
+    for (const auto &[P, W] : zip(Pairs, Joined))
+      assign(P, W);
   }
 
   void joinSpans(std::map<ObjectId, Span> &Own, const std::map<ObjectId, Span> &Other) {

@@ -251,28 +251,21 @@ void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
     New = Open.numberOf(New);
   const Value Placed = Skew == 0 ? New : New.rotated(-int(8 * Skew));
   const uint32_t Support = Open.supportOf(Placed);
-  const uint32_t Unsettled = Placed.kind() == Value::Traced && Support != 0
-                                 ? Open.Graph.unsettled(Placed.word())
-                                 : 0;
   Cell *Target = &changeCell(To);
   for (unsigned Byte = 0; Byte < Bytes; ++Byte) {
     const unsigned Index = (Skew + Byte) % 4;
-    Value Own = Placed;
-    // A cut would take a public byte beside a share for part of the share.
-    if ((Unsettled & bitsOfByte(Index)) != 0 && (Support & bitsOfByte(Index)) == 0)
-      Own = Open.numberOf(Open.Graph.mask(Placed.word(), bitsOfByte(Index)));
     if (Index == 0 && Byte != 0)
       Target = &changeCell(To.plus(Byte));
-    Target->Bytes[Index] = Own;
+    Target->Bytes[Index] = Placed;
     Target->Written |= 1 << Index;
     Target->Litter &= To.Terms == 0 ? ~(1 << Index) : 0;
     Target->StoredAt = Open.Graph.Site;
     Target->Saved = Saves;
     if (To.In != Spot::Secret)
       continue;
-    noteOutput(To.plus(Byte), Own);
-    if (To.Terms == 0 && Handed.hasFields(To.At.Object) && Support == 0 &&
-        (Byte == 0 || Index == 0))
+    noteOutput(To.plus(Byte), Placed);
+    if (To.Terms == 0 && Handed.hasFields(To.At.Object) &&
+        (Support & bitsOfByte(Index)) == 0 && (Byte == 0 || Index == 0 || Support != 0))
       P.Fields.push_back(aligned(To.plus(Byte).At));
   }
 }
@@ -285,7 +278,7 @@ void Memory::forgetFields() {
     for (const auto &[Index, Byte] : enumerate(P.Memory.change(At).Bytes)) {
       const auto Pointer = Handed.pointerOver(At.Object, At.Offset + Index);
       if (Handed.isPublicByte(At.Object, At.Offset + Index) &&
-          P.Open->isPublic(Byte) && !(Pointer && Pointer->Field->Target))
+          (P.Open->supportOf(Byte) & bitsOfByte(Index)) == 0 && !(Pointer && Pointer->Field->Target))
         Byte = Value::anyPublic();
     }
 }

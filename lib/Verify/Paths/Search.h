@@ -33,7 +33,7 @@ struct Subject {
   /// Whether it is, or may be, the address of a secret or a local.
   bool leadsToShares(Number Address, const Facts &Known) const {
     return Table.isTracked(Address) ||
-           (Handed.hasGlobals() && Handed.globalAt(Known.sampleOf(Address)));
+           (Handed.hasGlobals() && (Handed.globalAt(Known.sampleOf(Address)) || Handed.globalAt(Address.Const)));
   }
   /// Whether a constant alone tells its share from the next.
   bool pointsAmongShares(Number Address, const Facts &Known) const {

@@ -75,6 +75,12 @@ TracedWord Segment::import(Value V) {
   }
 
   const Number N = V.kind() == Value::Public ? V.number() : Table.unknown();
+  // Each share index may use a public word in a frame of its own.
+  if (const Symbol *S = Table.asSymbol(N); S && S->Is == Symbol::Computed &&
+      S->Code == binary::Opcode::RotateRight && S->Operands[1].isConstant())
+    return import(S->Operands[0]).rotated(S->Operands[1].Const + V.turn());
+  if (Table[N.Terms].Factor < 0 && Table.asSymbol(Table.subtract({~0u}, N)))
+    return import(Table.subtract({~0u}, N)).rotated(V.turn()).flipped();
   const auto [Entry, IsNew] = Unknowns.try_emplace(Make_64(N.Terms, N.Const));
   if (IsNew) {
     Entry->second = Graph.unknown(Table.identify(0, N), Table.ones(N), 0);

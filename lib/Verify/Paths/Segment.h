@@ -71,6 +71,9 @@ public:
   void remember(TracedWord Public, Number Is) { Numbered[keyOf(Public)] = Is; }
   /// A word that is the same for equal Kind and Of.
   TracedWord standFor(uint32_t Kind, Number Of);
+  bool hasUnknowns() const { return !Unknowns.empty(); }
+  /// Whether an address of shares has entered the trace.
+  bool holdsAddress() const { return HoldsAddress; }
   /// The kept word that a node is; 0 if it was computed here.
   Serial serialOf(NodeId Id) const { return Serials.lookup(Id); }
 
@@ -96,7 +99,6 @@ private:
   llvm::DenseMap<uint64_t, Number> Numbered;
   /// By node, the XOR of the random words that were added to it.
   std::vector<uint32_t> Masks;
-  /// Whether an address of shares has entered the trace.
   bool HoldsAddress = false;
 };
 
