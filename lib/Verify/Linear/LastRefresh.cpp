@@ -3,8 +3,6 @@
 
 #include "LastRefresh.h"
 
-#include "../Structure/Randoms.h"
-
 #include "llvm/ADT/DenseSet.h"
 
 using namespace llvm;
@@ -32,77 +30,99 @@ NodeBit sourceOf(const Trace &Graph, NodeBit At) {
   }
 }
 
-bool dependsOn(const Trace &Graph, NodeId Word, NodeId Of) {
-  SmallDenseSet<NodeId, 16> Seen;
-  for (SmallVector<NodeId, 16> Open = {Word}; !Open.empty();) {
-    const NodeId Id = Open.pop_back_val();
-    if (Id == Of)
-      return true;
-    if (Id > Of && Seen.insert(Id).second)
-      Open.append({Graph[Id].A.node(), Graph[Id].B.node()});
+/// Takes the bits of the outputs in the order in which they were computed.
+class PadSearch {
+public:
+  explicit PadSearch(const Trace &Graph) : Graph(Graph), Marked(Graph.size()) {
+    for (const auto &[Id, Index] : Graph.StoredShares)
+      if (Index == 1)
+        Stored.push_back(Id);
+    sort(Stored, std::greater<>());
   }
-  return false;
-}
 
-/// The bit of a random word that is added last to that bit; node 0 if none is.
-NodeBit padOf(const Trace &Graph, const Users &Uses, NodeBit At) {
-  At = sourceOf(Graph, At);
-  const Node &Sum = Graph[At.first];
-  // A share that happens to be constant gets the random word itself.
-  if (Sum.Op == NodeOp::Random)
-    return Uses.count(At.first) <= 2 ? At : NodeBit();
-  if (Sum.Op != NodeOp::Xor)
-    return {};
-  for (const auto &[Pad, Rest] : {std::pair(Sum.A, Sum.B), std::pair(Sum.B, Sum.A)}) {
-    const NodeId Id = Pad.node();
-    if (Graph[Id].Op != NodeOp::Random || Uses.count(Id) != 2)
-      continue;
-    const NodeId Other = Uses.first(Id) == At.first ? Uses.second(Id) : Uses.first(Id);
-    if (Rest.node() != Id && !dependsOn(Graph, Rest.node(), Other))
-      return bitOf(Pad, At.second);
+  /// A random word with a bit in its sum that no earlier bit has; 0 if none.
+  NodeId padOf(NodeBit At) {
+    Terms.clear();
+    expand(At, MaxDepth);
+    NodeId Pad = 0;
+    for (const NodeBit &Each : Terms)
+      if (Seen.insert(Each).second && !Marked[Each.first])
+        Pad = std::max(Pad, Each.first);
+    return Pad;
   }
-  return {};
-}
+
+  /// Marks all that a word may be made of.
+  void mark(NodeId Word) {
+    for (SmallVector<NodeId> Open = {Word}; !Open.empty();) {
+      const NodeId Id = Open.pop_back_val();
+      if (Marked[Id])
+        continue;
+      Marked.set(Id);
+      const Node &N = Graph[Id];
+      Open.append({N.A.node(), N.B.node()});
+      if (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent)
+        while (!Stored.empty() && Stored.back() < Id)
+          Open.push_back(Stored.pop_back_val());
+    }
+  }
+  bool isMarked(NodeId Id) const { return Marked[Id]; }
+
+private:
+  static constexpr unsigned MaxDepth = 3;
+
+  void expand(NodeBit At, unsigned Depth) {
+    At = sourceOf(Graph, At);
+    const Node &N = Graph[At.first];
+    if ((N.Support >> At.second & 1) == 0)
+      return;
+    if (N.Op == NodeOp::Random) {
+      if (!Terms.erase(At))
+        Terms.insert(At);
+    } else if (N.Op == NodeOp::Xor && Depth != 0) {
+      expand(bitOf(N.A, At.second), Depth - 1);
+      expand(bitOf(N.B, At.second), Depth - 1);
+    } else {
+      mark(At.first);
+    }
+  }
+
+  const Trace &Graph;
+  BitVector Marked;
+  DenseSet<NodeBit> Seen;
+  std::set<NodeBit> Terms;
+  /// The stored words of share 1 that are not marked yet, the earliest last.
+  SmallVector<NodeId> Stored;
+};
 
 } // namespace
 
 void acceptLastRefreshes(const Trace &Graph, std::vector<bool> &Stale) {
   if (!is_contained(Stale, true))
     return;
-  const Users Uses(Graph);
-  DenseSet<NodeBit> Claimed;
-  const auto HasOwnPads = [&](const Output &Out) {
-    const uint32_t Secret = Out.Written & (Graph.support(Out.Shares[0]) | Graph.support(Out.Shares[1]));
-    SmallVector<NodeId, 4> Pads;
-    for (unsigned Bit = 0; Bit < 32; ++Bit) {
-      if ((Secret >> Bit & 1) == 0)
-        continue;
-      const NodeBit Pad = padOf(Graph, Uses, bitOf(Out.Shares[1], Bit));
-      if (Pad.first == 0 || !Claimed.insert(Pad).second)
-        return std::optional<SmallVector<NodeId, 4>>();
-      if (!is_contained(Pads, Pad.first))
-        Pads.push_back(Pad.first);
-    }
-    return std::optional(Pads);
-  };
+  std::vector<std::pair<NodeBit, size_t>> Bits;
+  for (const auto &[Index, Out] : enumerate(Graph.Outputs))
+    for (uint32_t Left = Out.Written & (Graph.support(Out.Shares[0]) | Graph.support(Out.Shares[1]));
+         Left != 0; Left &= Left - 1)
+      Bits.emplace_back(sourceOf(Graph, bitOf(Out.Shares[1], countr_zero(Left))), Index);
+  sort(Bits);
 
-  // What the outputs are made of that only the ranks have shown fresh.
-  BitVector Taken(Graph.size());
-  std::vector<std::optional<SmallVector<NodeId, 4>>> Pads;
-  for (const auto &[Out, IsStale] : zip_equal(Graph.Outputs, Stale))
-    if (!Pads.emplace_back(HasOwnPads(Out)) && !IsStale)
-      Taken.set(Out.Shares[1].node());
-  for (NodeId Id = Graph.size() - 1; Id > 0; --Id) {
-    if (!Taken[Id])
-      continue;
-    Taken.set(Graph[Id].A.node());
-    Taken.set(Graph[Id].B.node());
+  PadSearch Search(Graph);
+  BitVector Unpadded(Stale.size());
+  std::set<NodeId> Needed;
+  for (const auto &[At, Index] : Bits) {
+    const NodeId Pad = Search.padOf(At);
+    Unpadded[Index] = Unpadded[Index] || Pad == 0;
+    if (Pad != 0 && Stale[Index])
+      Needed.insert(Pad);
   }
-
-  const auto IsTaken = [&](NodeId Pad) { return Taken[Pad]; };
-  if (none_of(Pads, [&](const auto &Own) { return Own && any_of(*Own, IsTaken); }))
-    for (const auto &[Index, Own] : enumerate(Pads))
-      Stale[Index] = Stale[Index] && !Own;
+  // An output that only the ranks show fresh must not rely on the same words.
+  PadSearch ByRanks(Graph);
+  for (const unsigned Index : Unpadded.set_bits())
+    if (!Stale[Index])
+      ByRanks.mark(Graph.Outputs[Index].Shares[1].node());
+  if (none_of(Needed, [&](NodeId Pad) { return ByRanks.isMarked(Pad); }))
+    for (const size_t Index : seq(Stale.size()))
+      Stale[Index] = Stale[Index] && Unpadded[Index];
 }
 
 BitVector unreadRandoms(const Trace &Graph) {

@@ -137,6 +137,9 @@ Value Memory::blurred(Value V, uint32_t Bits, uint32_t Index) {
       return Run.Entry.Untraceable;
     return Value::anyPublic();
   }
+  // Such a prover may yet give up a word's masks to make it a share.
+  if (V.kind() == Value::Kept && Index != Value::NoIndex && Run.Judge.joinsAllWords())
+    V = Open.wordOf(V);
   if (V.kind() != Value::Traced) {
     const Meaning Means = Run.Kept.meaningOf(V);
     return Value::anyShare(Means.Is == Meaning::Share ? Means.Index : Value::NoIndex);
