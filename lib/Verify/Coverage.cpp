@@ -27,19 +27,21 @@ std::string describeArguments(const Request &Asked) {
   }
   if (!Asked.Fixed.Bytes.empty())
     Parts.push_back(utostr(Asked.Fixed.Bytes.size()) + " bytes from --arg");
-  const std::string All =
-      "public arguments and memory with which the code stays within its objects";
-  return Parts.empty() ? "all " + All : join(Parts, ", ") + ", and all other " + All;
+  const std::string All = "public arguments and memory with which the code "
+                          "stays within its objects";
+  return Parts.empty() ? "all " + All
+                       : join(Parts, ", ") + ", and all other " + All;
 }
 
 void addAssumptions(Search &Run) {
   const Subject &Entry = Run.Entry;
   const auto &Parameters = Entry.Asked.Entry.Interface.Parameters;
   if (count_if(Parameters, [](const Parameter &P) { return P.isSecret(); }) > 1)
-    Run.Assumptions.insert("secrets that --arg does not join are different sharings");
-  if (Entry.Tables.Buffers.size() > Parameters.size())
     Run.Assumptions.insert(
-        "each secret pointer that --arg does not fix leads to a sharing of its own");
+        "secrets that --arg does not join are different sharings");
+  if (Entry.Tables.Buffers.size() > Parameters.size())
+    Run.Assumptions.insert("each secret pointer that --arg does not fix leads "
+                           "to a sharing of its own");
 }
 
 /// Runs of instructions that no path came to.
@@ -69,7 +71,9 @@ void describeCoverage(Search &Run, Report &Result) {
   std::map<uint32_t, std::pair<Place, unsigned>> Branches;
   for (const Site &Each : Run.Entry.Code.sites())
     if (Each.Directions != 0)
-      Branches.try_emplace(Each.What->Address, Place{Each.What->Address, Each.What->Text}, 0)
+      Branches
+          .try_emplace(Each.What->Address,
+                       Place{Each.What->Address, Each.What->Text}, 0)
           .first->second.second |= Each.Directions;
   Result.Branches = Branches.size();
   for (const auto &[Where, Directions] : make_second_range(Branches))

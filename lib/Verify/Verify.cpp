@@ -91,10 +91,15 @@ private:
       Joined = attempt(Make, {true, false, Asked.MaxInstructions}, Seen);
     if (Joined.Outcome == Status::Secure || !Seen.Joined)
       return Joined;
-    Report Alone = attempt(
-        Make, {false, false, std::min(Asked.MaxInstructions, InstructionsAlone + TimesAlone * Instructions)}, Seen);
+    Report Alone =
+        attempt(Make,
+                {false, false,
+                 std::min(Asked.MaxInstructions,
+                          InstructionsAlone + TimesAlone * Instructions)},
+                Seen);
     // That it has not come to the end of a loop is no news.
-    erase_if(Alone.Findings, [](const Finding &F) { return F.Severity != Status::Flawed; });
+    erase_if(Alone.Findings,
+             [](const Finding &F) { return F.Severity != Status::Flawed; });
     return Alone.Outcome == Status::Undecided ? Joined : Alone;
   }
 
@@ -106,12 +111,13 @@ private:
       Search Run(Entry, *Judge);
       Seen = explore(Run, Address, How);
       Instructions += Run.Instructions;
-      if (getenv("DBG")) { errs() << "attempt " << How.Joins << How.Abridges << " int " << int(Run.Interrupted) << " j" << Seen.Joined << " a" << Seen.Abridged << " n " << Run.Instructions << " t " << clock()/1000 << " kept " << Run.Kept.size() << "\n"; for (auto &F : ArrayRef(Run.Findings).take_front(2)) errs() << "   " << F.Message << " " << (F.Where ? Entry.File.describe(F.Where->Address) : "") << "\n"; } // DBG
       if (Restarts == MaxRestarts)
-        Run.Findings = {undecided("its pointers lead to too many different objects")};
+        Run.Findings = {
+            undecided("its pointers lead to too many different objects")};
       else if (Run.Interrupted == Search::Lesson)
         Judge = Make(Asked, Entry.Tables.Moves);
-      if (Restarts == MaxRestarts || (Run.Interrupted != Search::Lesson && !Judge->runsAgain()))
+      if (Restarts == MaxRestarts ||
+          (Run.Interrupted != Search::Lesson && !Judge->runsAgain()))
         return conclude(Run, Seen);
     }
   }
@@ -120,18 +126,23 @@ private:
     Proof Judged = Run.Judge.finish();
     std::vector<Finding> &Findings = Run.Findings;
     append_range(Findings, Judged.Findings);
-    if (Findings.empty() && (Run.Interrupted != Search::None || Run.Judge.needsWholePaths()))
-      Findings.push_back(undecided("its proof needs more than is kept where paths join"));
+    if (Findings.empty() &&
+        (Run.Interrupted != Search::None || Run.Judge.needsWholePaths()))
+      Findings.push_back(
+          undecided("its proof needs more than is kept where paths join"));
     if (Findings.empty() && Seen.Returns == 0)
       Findings.push_back(undecided("no path returns"));
     if (Findings.empty() && !Run.TouchedSecret)
-      Findings.push_back(undecided("no path touches a share, so nothing was checked"));
+      Findings.push_back(
+          undecided("no path touches a share, so nothing was checked"));
     // Public fields that the signature does not have may look like flaws.
     if (!Findings.empty() && Run.Undescribed)
-      Findings = {undecided(
-          "'" + Entry.Tables.Buffers[*Run.Undescribed].Name +
-          "' has public fields and is used beyond its known size" +
-          (Entry.Handed.layoutOf(*Run.Undescribed).isPassed() ? ": declare it as [static N]" : ""))};
+      Findings = {
+          undecided("'" + Entry.Tables.Buffers[*Run.Undescribed].Name +
+                    "' has public fields and is used beyond its known size" +
+                    (Entry.Handed.layoutOf(*Run.Undescribed).isPassed()
+                         ? ": declare it as [static N]"
+                         : ""))};
 
     Report Result;
     Result.Findings = ordered(std::move(Findings));
@@ -140,7 +151,8 @@ private:
       Result.Outcome = Result.Findings.front().Severity;
     else
       addClaims(std::move(Judged.Claims), Result);
-    Run.Assumptions.insert(Judged.Assumptions.begin(), Judged.Assumptions.end());
+    Run.Assumptions.insert(Judged.Assumptions.begin(),
+                           Judged.Assumptions.end());
     describeCoverage(Run, Result);
     return Result;
   }
@@ -148,7 +160,8 @@ private:
   void addClaims(std::vector<Claim> OfProver, Report &Result) const {
     Result.Claims.push_back(
         {"constant time",
-         Twine("no branch, address or division depends on a share or a random word")
+         Twine("no branch, address or division depends on a share or a random "
+               "word")
              .concat(Asked.Entry.Options.Tables == TableMethod::Bitslice
                          ? ""
                          : ", but for constant tables")

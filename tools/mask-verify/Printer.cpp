@@ -134,12 +134,15 @@ void printText(raw_ostream &OS, const binary::Image &File, const Request &Asked,
   for (const Claim &C : Result.Claims)
     OS << "  " << left_justify(C.Exact ? "exact" : "extrapolated", 14)
        << C.Property << ": " << C.Evidence << "\n";
-  for (const Stretch &Code : ArrayRef(Result.NotCovered).take_front(MaxFindings))
-    OS << "  not covered: " << Code.Bytes << " bytes from " << toText(File, Code.First) << "\n";
+  for (const Stretch &Code :
+       ArrayRef(Result.NotCovered).take_front(MaxFindings))
+    OS << "  not covered: " << Code.Bytes << " bytes from "
+       << toText(File, Code.First) << "\n";
   if (Result.NotCovered.size() > MaxFindings)
     OS << "  and " << Result.NotCovered.size() - MaxFindings << " more\n";
   if (!Result.Scope.empty())
-    OS << (Result.Outcome == Status::Secure ? "  holds on every path, for " : "  checked for ")
+    OS << (Result.Outcome == Status::Secure ? "  holds on every path, for "
+                                            : "  checked for ")
        << printable(Result.Scope) << "\n";
   if (Result.Outcome != Status::Secure)
     return;
@@ -180,7 +183,8 @@ json::Value toJson(const binary::Image &File, const Request &Asked,
   for (const Place &At : Result.OneWayBranches)
     OneWay.push_back(toJson(File, At));
   for (const Stretch &Code : Result.NotCovered)
-    Missed.push_back(json::Object{{"at", toJson(File, Code.First)}, {"bytes", Code.Bytes}});
+    Missed.push_back(
+        json::Object{{"at", toJson(File, Code.First)}, {"bytes", Code.Bytes}});
   if (!Result.Scope.empty())
     Scope.push_back(printable(Result.Scope));
   return json::Object{

@@ -136,9 +136,8 @@ private:
 
   /// As a word of memory is from narrow stores.
   bool isPutTogether(const Node &N) const {
-    return !isLeaf(N) &&
-           (N.Op == NodeOp::Move ||
-            (N.Op == NodeOp::Xor && Graph.disjoint(N.A, N.B)));
+    return !isLeaf(N) && (N.Op == NodeOp::Move ||
+                          (N.Op == NodeOp::Xor && Graph.disjoint(N.A, N.B)));
   }
 
   /// Outputs may share their masks with words that gates still read, so they

@@ -100,10 +100,10 @@ private:
     const uint32_t KeptBits = rotl(W.KeptBits, By),
                    ArrivingBits = rotl(W.ArrivingBits, By);
     if (Paths[0].find(Kept) && Paths[1].find(Arriving)) {
-      const auto [Known, IsNew] = Numbers.try_emplace(
-          {Kept.Detail, Arriving.Detail, KeptBits, ArrivingBits,
-           rotl(W.FlipsDiffer, By)},
-          Slots.size());
+      const auto [Known, IsNew] =
+          Numbers.try_emplace({Kept.Detail, Arriving.Detail, KeptBits,
+                               ArrivingBits, rotl(W.FlipsDiffer, By)},
+                              Slots.size());
       if (!IsNew)
         return {Known->second, By};
     }

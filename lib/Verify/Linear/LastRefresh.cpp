@@ -20,7 +20,9 @@ NodeBit bitOf(TracedWord W, unsigned Bit) {
 NodeBit sourceOf(const Trace &Graph, NodeBit At) {
   for (;;) {
     const Node &N = Graph[At.first];
-    const auto Has = [&](TracedWord W) { return (Graph.support(W) >> At.second & 1) != 0; };
+    const auto Has = [&](TracedWord W) {
+      return (Graph.support(W) >> At.second & 1) != 0;
+    };
     if (N.Op == NodeOp::Move && (N.Support >> At.second & 1) != 0)
       At = bitOf(N.A, Graph.Moves[N.B.Flip].sourceOf(At.second));
     else if (N.Op == NodeOp::Xor && Has(N.A) != Has(N.B))
@@ -101,9 +103,11 @@ void acceptLastRefreshes(const Trace &Graph, std::vector<bool> &Stale) {
     return;
   std::vector<std::pair<NodeBit, size_t>> Bits;
   for (const auto &[Index, Out] : enumerate(Graph.Outputs))
-    for (uint32_t Left = Out.Written & (Graph.support(Out.Shares[0]) | Graph.support(Out.Shares[1]));
+    for (uint32_t Left = Out.Written & (Graph.support(Out.Shares[0]) |
+                                        Graph.support(Out.Shares[1]));
          Left != 0; Left &= Left - 1)
-      Bits.emplace_back(sourceOf(Graph, bitOf(Out.Shares[1], countr_zero(Left))), Index);
+      Bits.emplace_back(
+          sourceOf(Graph, bitOf(Out.Shares[1], countr_zero(Left))), Index);
   sort(Bits);
 
   PadSearch Search(Graph);

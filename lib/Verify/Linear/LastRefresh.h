@@ -5,7 +5,8 @@
 ///
 ///   x0 ^= r; store x0
 ///   y = load from an unknown offset      r is spent here
-///   x1 ^= r; store x1                    nothing before x1 has r, so x1 is fresh
+///   x1 ^= r; store x1                    nothing before x1 has r, so x1 is
+///   fresh
 #ifndef MASKPASS_LIB_VERIFY_LINEAR_LASTREFRESH_H
 #define MASKPASS_LIB_VERIFY_LINEAR_LASTREFRESH_H
 

@@ -66,7 +66,8 @@ public:
     // Such a word is as good as one that the next segment draws.
     const BitVector Unread = unreadRandoms(Segment);
     SmallVector<NodeId> Live;
-    copy_if(AllLive, std::back_inserter(Live), [&](NodeId Id) { return !Unread[Id]; });
+    copy_if(AllLive, std::back_inserter(Live),
+            [&](NodeId Id) { return !Unread[Id]; });
     if (Now == Stage::BeforeAnyJoin && How == Ending::Join)
       Now = Stage::Surveying;
     Closed Result;
@@ -79,7 +80,8 @@ public:
     Result.Live.resize(Live.size(), Meaning::other());
     for (const auto &[Index, Id] : enumerate(AllLive))
       if (Unread[Id])
-        Result.Live.insert(Result.Live.begin() + Index, {Meaning::Random, 0, 0});
+        Result.Live.insert(Result.Live.begin() + Index,
+                           {Meaning::Random, 0, 0});
     Result.Stale.resize(Segment.Outputs.size());
     if (How == Ending::Abandoned)
       erase_if(Result.Findings,
@@ -90,8 +92,8 @@ public:
 
   bool joinsAllWords() const override { return true; }
 
-  bool join(uint64_t Point, MutableArrayRef<JoinedWord> Words, uint32_t &KeptContext,
-            uint32_t ArrivingContext) override {
+  bool join(uint64_t Point, MutableArrayRef<JoinedWord> Words,
+            uint32_t &KeptContext, uint32_t ArrivingContext) override {
     if (Now == Stage::Surveying)
       return Fates.join(Point, Words);
     const Context &Kept = Contexts[KeptContext];

@@ -63,9 +63,9 @@ private:
     for (unsigned Index = 0; Index < 32; ++Index) {
       const Digest &Short = W[Index].Short;
       for (auto [Run, Out] : enumerate(All))
-        Out |= uint32_t((Short.Masks[0] >> Run ^ Short.Rest >> Run % Samples) &
-                        1)
-               << Index;
+        Out |=
+            uint32_t((Short.Masks[0] >> Run ^ Short.Rest >> Run % Samples) & 1)
+            << Index;
     }
     return All;
   }

@@ -67,13 +67,16 @@ private:
       return Table.symbol(T.Of).Is == Symbol::Element;
     });
   }
-  int64_t likely() const { return int64_t(Found.At.Offset) + Found.Where.Sample; }
+  int64_t likely() const {
+    return int64_t(Found.At.Offset) + Found.Where.Sample;
+  }
 
   void inPublicMemory(Number Address) {
     Found.At = {Objects::FirstPublic, 0, int32_t(Address.Const)};
     Found.Terms = Address.Terms;
-    const binary::Section *Home =
-        Address.isConstant() ? Run.Entry.File.sectionAt(Address.Const) : nullptr;
+    const binary::Section *Home = Address.isConstant()
+                                      ? Run.Entry.File.sectionAt(Address.Const)
+                                      : nullptr;
     Run.TouchedPublic |= !Home || Home->Writable;
     Result.IsNull = Address.isConstant() && Address.Const < VectorBytes &&
                     !Run.Entry.Asked.Fixed.Pointers.empty();
@@ -158,8 +161,9 @@ private:
   }
 
   const Activation *ownerOf(int64_t Offset) const {
-    const auto Owner = find_if(reverse(Run.Calls),
-                               [&](const Activation &A) { return A.Top > Offset; });
+    const auto Owner = find_if(reverse(Run.Calls), [&](const Activation &A) {
+      return A.Top > Offset;
+    });
     return Owner == Run.Calls.rend() ? nullptr : &*Owner;
   }
 
@@ -179,7 +183,8 @@ private:
         Share.Bytes.End = Share.Bytes.Begin + Slot.Stride;
       }
       for (const ByteRange Each : Slot.Arrays)
-        if (const Span Own = {Share.Bytes.Begin + Each.Begin, Share.Bytes.Begin + Each.End};
+        if (const Span Own = {Share.Bytes.Begin + Each.Begin,
+                              Share.Bytes.Begin + Each.End};
             Own.contains(Offset))
           return Local{Own.within(Share.Bytes), Share.Index, true};
       return Share;
@@ -189,12 +194,14 @@ private:
 
   /// On a path that no arguments take, the likely value may be out of bounds.
   /// So an index that is only added counts from the array at the constant,
-  /// unless that is near its end, as the constant of the next one's a[n - 1] is.
+  /// unless that is near its end, as the constant of the next one's a[n - 1]
+  /// is.
   void preferConstant(int64_t Begin, int64_t End) {
     const int64_t Constant = Found.At.Offset;
     const ConstantRange Ahead(APInt(32, 0), APInt(32, End - Constant));
     if (likely() >= End && Constant - Begin < End - Constant &&
-        all_of(Table[Found.Terms].Terms, [](Term T) { return T.Times > 0; }) &&
+        all_of(
+            Table[Found.Terms].Terms, [](Term T) { return T.Times > 0; }) &&
         !Known.rangeOf({0, Found.Terms}).intersectWith(Ahead).isEmptySet())
       Found.Where.Sample = 0;
   }

@@ -67,14 +67,16 @@ Machine::Outcome Machine::passArguments() {
 
   std::vector<Number> Passed;
   uint32_t TakenInFpu = 0;
-  for (const auto &[Position, Given] : enumerate(Asked.Entry.Interface.Parameters)) {
+  for (const auto &[Position, Given] :
+       enumerate(Asked.Entry.Interface.Parameters)) {
     if (Given.What == Parameter::PublicValue) {
       const auto Fixed = Asked.Fixed.Values.find(Position);
       SmallVector<Number> Own;
       for (uint32_t At = 0; At < std::clamp(Given.Bytes, 1u, 4096u); At += 4)
-        Own.push_back(Fixed == Asked.Fixed.Values.end()
-                          ? Table.unknown()
-                          : Number{At < 8 ? uint32_t(Fixed->second >> 8 * At) : 0});
+        Own.push_back(
+            Fixed == Asked.Fixed.Values.end()
+                ? Table.unknown()
+                : Number{At < 8 ? uint32_t(Fixed->second >> 8 * At) : 0});
       if (Given.InFpu) {
         passInFpu(Own, Given.Even, TakenInFpu);
         continue;
@@ -93,8 +95,9 @@ Machine::Outcome Machine::passArguments() {
     if (Index < Core.Abi.Arguments)
       Words[argument(Index)] = Each;
     else
-      Storage.store(*follow(Handed.stackPointer().plus(4 * (Index - Core.Abi.Arguments))),
-                    4, Each);
+      Storage.store(
+          *follow(Handed.stackPointer().plus(4 * (Index - Core.Abi.Arguments))),
+          4, Each);
   }
   Words[Core.Abi.StackPointer] = Handed.stackPointer();
   Words[Core.Abi.ReturnAddress] =
@@ -109,17 +112,19 @@ void Machine::enter(const Activation &Callee) {
   for (const auto &[Below, Slot] : Callee.Frame->Slots) {
     const int64_t Start = int64_t(Callee.Top) - Below;
     const uint32_t Stride = Slot.Stride != 0 ? Slot.Stride : Slot.Bytes;
-    for (int64_t Share = Start; Share < Start + Slot.Bytes && !Slot.Arrays.empty();
-         Share += Stride)
+    for (int64_t Share = Start;
+         Share < Start + Slot.Bytes && !Slot.Arrays.empty(); Share += Stride)
       for (const ByteRange Array : Slot.Arrays)
-        Storage.markLitter({Share + Array.Begin, Share + std::min(Array.End, Stride)});
+        Storage.markLitter(
+            {Share + Array.Begin, Share + std::min(Array.End, Stride)});
   }
 }
 
 void Machine::copyPublic(StringRef Name, Helper Called) {
   const Number Size = P.Core.Known.settled(numberIn(argument(Called.Size)));
-  const Number Source =
-      Called.What == Helper::Clear ? Number{} : numberIn(argument(Called.Source));
+  const Number Source = Called.What == Helper::Clear
+                            ? Number{}
+                            : numberIn(argument(Called.Source));
   struct Piece {
     Number Offset;
     unsigned Bytes;
@@ -139,13 +144,15 @@ void Machine::copyPublic(StringRef Name, Helper Called) {
   }
 
   for (Piece &Each : Pieces) {
-    Each.Moved = Table.scale(Table.compute(Opcode::And, Source, {0xff}), 0x01010101);
+    Each.Moved =
+        Table.scale(Table.compute(Opcode::And, Source, {0xff}), 0x01010101);
     const Number Address = Table.add(Source, Each.Offset);
     if (Called.What == Helper::Copy)
       if (const std::optional<Spot> From = follow(Address))
         Each.Moved = loadFrom(*From, Address, Each.Bytes, /*IsData=*/true);
     if (!isPublic(Each.Moved))
-      return giveUp("shares pass through " + Name + ", which is not in the file");
+      return giveUp("shares pass through " + Name +
+                    ", which is not in the file");
   }
   for (const Piece &Each : Pieces)
     if (const auto To = follow(Table.add(numberIn(argument(0)), Each.Offset)))
@@ -157,8 +164,8 @@ void Machine::copyPublic(StringRef Name, Helper Called) {
 void Machine::takeFromPool() {
   const Number Count = P.Core.Known.settled(numberIn(argument(1)));
   const std::optional<Spot> To = follow(numberIn(argument(0)));
-  if (!To || !Count.isConstant() || Count.Const > MaxPoolWords || To->Terms != 0 ||
-      To->In != Spot::Stack)
+  if (!To || !Count.isConstant() || Count.Const > MaxPoolWords ||
+      To->Terms != 0 || To->In != Spot::Stack)
     return giveUp("it is not known where mask_pool_take puts its words");
   for (const uint32_t Word : seq(Count.Const))
     Storage.store(To->plus(4 * Word), 4, graph().random());
@@ -167,13 +174,15 @@ void Machine::takeFromPool() {
 void Machine::checkRegistersAtCall(StringRef Name, bool IsGenerator) {
   // Residue is no flaw in hand-written code, but these may be arguments.
   for (unsigned N = 0;
-       N < Core.Abi.Arguments && Run.Entry.Asked.HandWritten && !IsGenerator; ++N)
+       N < Core.Abi.Arguments && Run.Entry.Asked.HandWritten && !IsGenerator;
+       ++N)
     if (const Value Given = Words[argument(N)]; !isPublic(Given))
-      return stop(Status::Undecided, Problem::Unsupported,
-                  Name + " is not in the file, and is called while " +
-                      Run.Entry.File.instructionSet().registerName(argument(N)) +
-                      " holds a word that is not public",
-                  Given);
+      return stop(
+          Status::Undecided, Problem::Unsupported,
+          Name + " is not in the file, and is called while " +
+              Run.Entry.File.instructionSet().registerName(argument(N)) +
+              " holds a word that is not public",
+          Given);
   // The callee may save any register on the stack, and leaves it there.
   for (Location R = 0; R < endOfRegisters(Core); ++R) {
     if (isPublic(Words[R]) || (IsGenerator && !isCalleeSaved(Core, R)))
@@ -182,7 +191,8 @@ void Machine::checkRegistersAtCall(StringRef Name, bool IsGenerator) {
       report(Status::Flawed, Problem::Residue,
              Name + " is called while " +
                  Run.Entry.File.instructionSet().registerName(R) +
-                 " holds a word that is not public, which it may save on the stack",
+                 " holds a word that is not public, which it may save on the "
+                 "stack",
              Words[R]);
   }
 }
@@ -222,7 +232,9 @@ Machine::Outcome Machine::callOutside(StringRef Name) {
   const bool Moves = Called && Called->What <= Helper::Clear;
   if (State != Done || ControlFlow::neverReturns(Name))
     return State == Done ? Ends : State;
-  for (const unsigned N : seq<unsigned>(Draws ? 0 : Takes ? 2 : Core.Abi.Arguments))
+  for (const unsigned N : seq<unsigned>(Draws   ? 0
+                                        : Takes ? 2
+                                                : Core.Abi.Arguments))
     if (!isPublic(Words[argument(N)])) {
       giveUp(Name + " is handed a word that is not public");
       return State;

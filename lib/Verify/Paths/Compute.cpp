@@ -95,9 +95,11 @@ std::optional<Value> Machine::bitwise(const Operation &Op, Value A, Value B,
   const bool AddsTwo =
       Op.Code == Opcode::Add && Op.C.isConstant() && Op.C.Keep == 0;
   if (!AddsTwo &&
-      !is_contained({Opcode::Xor, Opcode::And, Opcode::Or, Opcode::Join}, Op.Code))
+      !is_contained({Opcode::Xor, Opcode::And, Opcode::Or, Opcode::Join},
+                    Op.Code))
     return std::nullopt;
-  const TracedWord X = select(Op.A, A, Moves.OfA), Y = select(Op.B, B, Moves.OfB);
+  const TracedWord X = select(Op.A, A, Moves.OfA),
+                   Y = select(Op.B, B, Moves.OfB);
   if (Op.Code == Opcode::And)
     return Graph.bitAnd(X, Y);
   if (Op.Code == Opcode::Or)
@@ -107,14 +109,16 @@ std::optional<Value> Machine::bitwise(const Operation &Op, Value A, Value B,
                ? std::optional<Value>(Graph.combine(X, Y))
                : std::nullopt;
   const TracedWord Sum = Graph.bitXor(X, Y);
-  if (!Graph.Asked.Entry.Interface.Declassifies || !open().looksUnmasked(Sum.node()))
+  if (!Graph.Asked.Entry.Interface.Declassifies ||
+      !open().looksUnmasked(Sum.node()))
     return Sum;
   Graph.Revealed.push_back(Sum.node());
   return Table.unknown();
 }
 
 Value Machine::resultOf(const Operation &Op, Site::KnownMoves &Moves) {
-  const Value A = wordIn(Op.A.From), B = wordIn(Op.B.From), C = wordIn(Op.C.From);
+  const Value A = wordIn(Op.A.From), B = wordIn(Op.B.From),
+              C = wordIn(Op.C.From);
   if (isPublic(A) && isPublic(B) && isPublic(C)) {
     const Number Result = Table.compute(Op.Code, numberOf(Op.A, A),
                                         numberOf(Op.B, B), numberOf(Op.C, C));

@@ -70,11 +70,13 @@ private:
       }
       const DenseSet<Vertex *> Inside(Members.begin(), Members.end());
       for (Vertex *Each : Members)
-        erase_if(Each->Next,
-                 [&](Vertex *To) { return To == Head || !Inside.contains(To); });
+        erase_if(Each->Next, [&](Vertex *To) {
+          return To == Head || !Inside.contains(To);
+        });
       const uint32_t Inner = Result.Loops.size(), First = Result.Blocks.size();
-      Result.Loops.push_back({First, uint32_t(First + Members.size() - 1), Loop,
-                              Loop == NoLoop ? 0 : Result.Loops[Loop].Depth + 1});
+      Result.Loops.push_back(
+          {First, uint32_t(First + Members.size() - 1), Loop,
+           Loop == NoLoop ? 0 : Result.Loops[Loop].Depth + 1});
       order(Head, Inner);
     }
   }
@@ -119,12 +121,14 @@ SiteId ControlFlow::siteAt(uint32_t Address, Mode In) {
   New.What = &I;
   const Section *Home = File.sectionAt(Address);
   if (!Home || !Home->Executable)
-    New.Fault = "control reaches " + File.describe(Address) + ", which is no code";
+    New.Fault =
+        "control reaches " + File.describe(Address) + ", which is no code";
   else if (Sites.size() >= Trace::MaxSites)
     New.Fault = "the code is too large";
   else if (File.isUnresolved(Address))
     New.Fault = "unknown kind of relocation";
-  else if (Error E = Lifter.lift(File.bytesAt(Address), Address, In).moveInto(I))
+  else if (Error E =
+               Lifter.lift(File.bytesAt(Address), Address, In).moveInto(I))
     New.Fault = toString(std::move(E));
   I.Address = Address;
   if (I.Target != 0)
@@ -144,13 +148,15 @@ SmallVector<SiteId, 2> ControlFlow::successorsOf(SiteId Id, SiteId Entry) {
   const bool Traps = any_of(I.Operations, [](const Operation &Op) {
     return Op.Code == Opcode::Trap;
   });
-  const bool Leaves = From.Calls ? I.Target != 0 && neverReturns(outsideAt(I.Target))
-                                 : Traps || I.Flow == Instruction::Branches;
+  const bool Leaves = From.Calls
+                          ? I.Target != 0 && neverReturns(outsideAt(I.Target))
+                          : Traps || I.Flow == Instruction::Branches;
   SmallVector<SiteId, 2> Next;
   if (!From.Fault.empty())
     return Next;
-  const bool EndsInCall = !outsideAt(I.Target).empty() ||
-                          (frameAt(I.Target) && I.Target != Code[Entry].Address);
+  const bool EndsInCall =
+      !outsideAt(I.Target).empty() ||
+      (frameAt(I.Target) && I.Target != Code[Entry].Address);
   if (I.Target != 0 && !From.Calls && !EndsInCall)
     Next.push_back(siteAt(I.Target, I.After));
   if (!Leaves || !I.Guard.isAlways())

@@ -15,13 +15,15 @@ using namespace maskpass::binary;
 namespace maskpass::verify {
 namespace {
 
-/// Visits the cells of the views, and those that have changed since the last cut.
+/// Visits the cells of the views, and those that have changed since the last
+/// cut.
 template <class Fn> void forEachCell(Path &P, Fn Visit) {
   for (View &Open : P.Views)
     for_each(make_second_range(Open.Cells), Visit);
   for (const uint64_t Key : P.Memory.changed())
     if (unsigned Left = P.Memory.changesIn(Key))
-      for (Pages::Page &Cells = P.Memory.changePage(Key, 0); Left != 0; Left &= Left - 1)
+      for (Pages::Page &Cells = P.Memory.changePage(Key, 0); Left != 0;
+           Left &= Left - 1)
         Visit(Cells[countr_zero(Left)]);
 }
 
@@ -104,7 +106,8 @@ private:
       if (Held.kind() == Value::Traced && !Open.isPublic(Held) &&
           (Graph.support(Held.word()) & bitsOfByte(Byte)) == 0 &&
           (Graph.unsettled(Held.word()) & bitsOfByte(Byte)) != 0)
-        Held = Open.holdsAddress() ? Value(Run.Entry.Untraceable) : Value::anyPublic();
+        Held = Open.holdsAddress() ? Value(Run.Entry.Untraceable)
+                                   : Value::anyPublic();
   }
 
   Value kept(Value V) {
@@ -123,8 +126,7 @@ private:
     for (const auto &[Entry, Means] : zip_equal(Live, Result.Live)) {
       const Node &N = Graph[Entry.first];
       const uint32_t Support = N.Support | N.Unsettled;
-      Entry.second = Run.Kept.add(
-          {Means, Support, N.Value & ~Support, N.Site});
+      Entry.second = Run.Kept.add({Means, Support, N.Value & ~Support, N.Site});
       HasRandoms |= Means.Is == Meaning::Random;
     }
     if (Open.hasUnknowns())
@@ -162,7 +164,8 @@ public:
   void run() {
     const SiteId Here = Open.Graph.Site;
     for (Location R = 0; R < Core.Registers.Count + Core.Registers.Floats; ++R)
-      check(P.Core.Words[R], Here, Run.Entry.File.instructionSet().registerName(R));
+      check(P.Core.Words[R], Here,
+            Run.Entry.File.instructionSet().registerName(R));
     for (const Flag &Each : ArrayRef(P.Core.Flags).take_front(NumFlags))
       for (const Value From : Each.Sources)
         check(From, Here, "the flags");
@@ -186,11 +189,13 @@ private:
   void checkCell(Pages::Address At, const Cell &Noted) {
     const Objects &Handed = Run.Entry.Handed;
     const bool IsSecret = Handed.isSecret(At.Object);
-    if (At.Object >= Objects::FirstOutput || (IsSecret && !Handed.hasFields(At.Object)))
+    if (At.Object >= Objects::FirstOutput ||
+        (IsSecret && !Handed.hasFields(At.Object)))
       return;
     for (const auto &[Byte, Held] : enumerate(Noted.Bytes)) {
-      const Value Left =
-          (Noted.Litter >> Byte & 1) != 0 ? Value::anyShare(Value::NoIndex) : Held;
+      const Value Left = (Noted.Litter >> Byte & 1) != 0
+                             ? Value::anyShare(Value::NoIndex)
+                             : Held;
       if ((Open.supportOf(Left) & bitsOfByte(Byte)) != 0 &&
           (!IsSecret || Handed.isPublicByte(At.Object, At.Offset + Byte)))
         check(Left, Noted.StoredAt,
@@ -227,7 +232,8 @@ void reviveRandoms(Search &Run, Path &P) {
   if (!std::exchange(P.HasKeptRandoms, false))
     return;
   forEachValue(P, [&](Value &V) {
-    if (V.kind() == Value::Kept && Run.Kept[V.serial()].Means.Is == Meaning::Random)
+    if (V.kind() == Value::Kept &&
+        Run.Kept[V.serial()].Means.Is == Meaning::Random)
       V = P.Open->wordOf(V);
   });
 }

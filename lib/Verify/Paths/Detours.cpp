@@ -31,8 +31,9 @@ bool mergeLatches(CoreState &Own, const CoreState &Other) {
 std::bitset<NumLocations> writtenByPoll(ControlFlow &Code, SiteId Poll) {
   std::bitset<NumLocations> Written;
   const binary::Instruction *I = Code[Poll].What;
-  for (unsigned Count = 0; Count < MaxWaitingInstructions && I->Guard.isAlways() &&
-                           I->Flow == binary::Instruction::Straight && I->Size != 0;
+  for (unsigned Count = 0;
+       Count < MaxWaitingInstructions && I->Guard.isAlways() &&
+       I->Flow == binary::Instruction::Straight && I->Size != 0;
        ++Count, I = Code[Code.siteAt(I->next(), I->After)].What)
     for (const Operation &Op : I->Operations)
       if (Op.To != NoLocation)
@@ -111,14 +112,16 @@ bool waitForGenerator(Search &Run, Path &P, SiteId Poll) {
 size_t chooseBetweenPublics(Search &Run, Path &P, ArrayRef<SiteId> Ahead,
                             Condition Question) {
   ControlFlow &Code = Run.Entry.Code;
-  Ahead = Ahead.take_while([&](SiteId Id) { return !Code[Id].What->Guard.isAlways(); });
+  Ahead = Ahead.take_while(
+      [&](SiteId Id) { return !Code[Id].What->Guard.isAlways(); });
   const CoreState Before = P.Core;
   const auto RunWith = [&](Condition Holds) {
     P.Core = Before;
     P.Core.Known.assume(Holds);
     Machine Choosing(Run, P);
     return all_of(Ahead, [&](SiteId Id) {
-      return onlyComputesPublics(*Code[Id].What, P) && Choosing.step(Id) == Machine::Done;
+      return onlyComputesPublics(*Code[Id].What, P) &&
+             Choosing.step(Id) == Machine::Done;
     });
   };
   const auto Fail = [&] {

@@ -18,7 +18,8 @@ namespace {
 using PathPtr = std::unique_ptr<Path>;
 using Paths = SmallVector<PathPtr, 1>;
 
-constexpr size_t MaxCallDepth = 64, MaxPathsAtOnePlace = 16, MaxPathsWaiting = 512;
+constexpr size_t MaxCallDepth = 64, MaxPathsAtOnePlace = 16,
+                 MaxPathsWaiting = 512;
 constexpr unsigned MaxJoinsOfLoop = 96, MaxForksAlone = 40, MaxPathsAlone = 256;
 /// Deeper loops keep what they have joined from one outer pass to the next, or
 /// the work would grow by a factor for each level.
@@ -48,7 +49,8 @@ struct LoopState {
 class Explorer {
 public:
   Explorer(Search &Run, Strategy How)
-      : Run(Run), How(How), Gadgets(Run), MayCut(Run.Judge.scratch() != nullptr) {}
+      : Run(Run), How(How), Gadgets(Run),
+        MayCut(Run.Judge.scratch() != nullptr) {}
 
   Paths call(PathPtr P, uint32_t Address, uint32_t ReturnsTo);
   /// For a path that a Machine did not leave Done.
@@ -117,8 +119,10 @@ private:
       State = {false, 0, 0, Run.Instructions, Run.SecretSteps, Outer.Calls, {}};
   }
 
-  void arrive(PathPtr P, std::optional<uint32_t> From, uint32_t To, bool Merges) {
-    Waiter New = {To, NoLoop, Merges || Function.Blocks[To].Merges, std::move(P)};
+  void arrive(PathPtr P, std::optional<uint32_t> From, uint32_t To,
+              bool Merges) {
+    Waiter New = {To, NoLoop, Merges || Function.Blocks[To].Merges,
+                  std::move(P)};
     if (From)
       leaveLoops(*From, To);
     for (uint32_t Loop = Function.Blocks[To].Loop; Loop != NoLoop;
@@ -143,7 +147,8 @@ private:
   void route(PathPtr P, uint32_t From, bool Merges) {
     ControlFlow &Code = Run.Entry.Code;
     for (const uint32_t To : Function.Blocks[From].Successors)
-      if (const binary::Instruction &I = *Code[Function.Blocks[To].Sites[0]].What;
+      if (const binary::Instruction &I =
+              *Code[Function.Blocks[To].Sites[0]].What;
           I.Address == P->Core.Next && I.In == P->Core.NextMode)
         return arrive(std::move(P), From, To, Merges);
     leaveLoops(From, std::nullopt);
@@ -196,7 +201,8 @@ private:
           Last == Machine::Splits && Outer.How.Joins
               ? chooseBetweenPublics(Run, *P, Ahead, Core.Question)
               : 0;
-      if (Last == Machine::Polls ? !waitForGenerator(Run, *P, Ahead[0]) : Chosen == 0) {
+      if (Last == Machine::Polls ? !waitForGenerator(Run, *P, Ahead[0])
+                                 : Chosen == 0) {
         PathPtr Other = Outer.fork(*P);
         if (!Other)
           continue;
@@ -217,7 +223,8 @@ private:
   void joinAll(Paths &All, uint64_t Point) {
     Paths Left;
     for (PathPtr &P : All) {
-      auto *Same = find_if(Left, [&](PathPtr &L) { return mayJoin(Run, Point, *L, *P); });
+      auto *Same = find_if(
+          Left, [&](PathPtr &L) { return mayJoin(Run, Point, *L, *P); });
       if (Same == Left.end()) {
         Left.push_back(std::move(P));
         continue;
@@ -235,7 +242,8 @@ private:
     const uint64_t Work = Run.Instructions - State.Instructions;
     const bool OnlyWipes = Run.SecretSteps == State.SecretSteps;
     return Outer.How.Abridges && Work > (OnlyWipes ? LongSearch : LongLoop) &&
-           (!P.Whole || (Run.Instructions > LongSearch && !Run.Judge.hasCircuit())) &&
+           (!P.Whole ||
+            (Run.Instructions > LongSearch && !Run.Judge.hasCircuit())) &&
            (State.Passes > P.Open->Graph.shares() + 1 ||
             (State.Passes > 1 && Outer.Calls != State.Calls));
   }
@@ -257,7 +265,8 @@ private:
       cut(Run, *P, Ending::Join);
       if (++State.Joins > MaxJoinsOfLoop * All.size() ||
           State.Invariants.size() > MaxPathsAtOnePlace)
-        return Outer.abandon(*P, "the passes of this loop have too little in common");
+        return Outer.abandon(
+            *P, "the passes of this loop have too little in common");
       const auto Same = find_if(State.Invariants, [&](Invariant &Each) {
         return mayJoin(Run, Point, *Each.State, *P);
       });
@@ -280,7 +289,8 @@ private:
     const uint32_t Loop = Waiting.back().EndOf;
     Paths All;
     bool Merges = false;
-    for (; !Waiting.empty() && Waiting.back().order() == Order; Waiting.pop_back()) {
+    for (; !Waiting.empty() && Waiting.back().order() == Order;
+         Waiting.pop_back()) {
       Merges |= Waiting.back().Merges;
       All.push_back(std::move(Waiting.back().State));
     }
@@ -314,7 +324,8 @@ void Explorer::end(Path &P, Machine::Outcome Why) {
 
 void Explorer::abandon(Path &P, const Twine &Why) {
   const Trace &Graph = P.Open->Graph;
-  Run.report(Graph.finding(Status::Undecided, Problem::Unsupported, Graph.Site, Why));
+  Run.report(
+      Graph.finding(Status::Undecided, Problem::Unsupported, Graph.Site, Why));
   Run.Interrupted = std::max(Run.Interrupted, Search::Over);
 }
 
@@ -325,9 +336,11 @@ bool Explorer::isWithinLimits(Path &P) {
     abandon(P, "the search has not ended after " + Twine(How.MaxInstructions) +
                    " instructions");
   else if (P.Open->Graph.size() > MaxNodes || P.Memory.size() > MaxPages ||
-           Run.Kept.size() > KeptWords::MaxWords || Run.Entry.Table.size() > MaxSums)
+           Run.Kept.size() > KeptWords::MaxWords ||
+           Run.Entry.Table.size() > MaxSums)
     abandon(P, "the search needs too much memory");
-  else if (Result.Abridged && (!Run.Findings.empty() || Run.Judge.needsWholePaths()))
+  else if (Result.Abridged &&
+           (!Run.Findings.empty() || Run.Judge.needsWholePaths()))
     Run.Interrupted = std::max(Run.Interrupted, Search::Over);
   return Run.Interrupted == Search::None;
 }
@@ -347,7 +360,8 @@ PathPtr Explorer::fork(Path &P) {
   ++Forks;
   if (!How.Joins && (++P.Forks > MaxForksAlone || Forks > MaxPathsAlone)) {
     const Trace &Graph = P.Open->Graph;
-    Run.report(Graph.finding(Status::Undecided, Problem::Unsupported, Graph.Site,
+    Run.report(Graph.finding(Status::Undecided, Problem::Unsupported,
+                             Graph.Site,
                              "it has too many paths to follow each alone"));
     end(P, Machine::Stuck);
     return nullptr;
@@ -362,7 +376,8 @@ Paths Explorer::call(PathPtr P, uint32_t Address, uint32_t ReturnsTo) {
   ControlFlow &Code = Run.Entry.Code;
   Paths Back;
   if (const StringRef Name = Code.outsideAt(Address); !Name.empty()) {
-    if (const auto Last = Machine(Run, *P).callOutside(Name); Last != Machine::Done)
+    if (const auto Last = Machine(Run, *P).callOutside(Name);
+        Last != Machine::Done)
       end(*P, Last);
     else
       Back.push_back(std::move(P));
@@ -371,7 +386,8 @@ Paths Explorer::call(PathPtr P, uint32_t Address, uint32_t ReturnsTo) {
   const Value Stack = P->Core.Words[Run.Entry.Core.Abi.StackPointer];
   if (Run.Calls.size() == MaxCallDepth || Stack.kind() != Value::Public ||
       Stack.number().Terms != Run.Entry.Handed.stackPointer().Terms) {
-    abandon(*P, "its calls are nested too deeply, or its stack has no fixed size");
+    abandon(*P,
+            "its calls are nested too deeply, or its stack has no fixed size");
     return Back;
   }
 
@@ -404,7 +420,8 @@ Paths Explorer::call(PathPtr P, uint32_t Address, uint32_t ReturnsTo) {
   Plain = nullptr;
   const auto New = ArrayRef(Run.Findings).drop_front(Earlier);
   if (Run.Interrupted != Search::Lesson && !New.empty() &&
-      all_of(New, [](const Finding &F) { return F.Kind == Problem::Unsupported; })) {
+      all_of(New,
+             [](const Finding &F) { return F.Kind == Problem::Unsupported; })) {
     Code.leaveOutside(*Symbol);
     Run.Interrupted = Search::Lesson;
   }
@@ -420,7 +437,8 @@ Exploration explore(Search &Run, uint32_t Address, Strategy How) {
   if (Machine(Run, *First).passArguments() != Machine::Done)
     return {};
   Explorer All(Run, How);
-  for (const PathPtr &P : All.call(std::move(First), Address, Machine::Caller)) {
+  for (const PathPtr &P :
+       All.call(std::move(First), Address, Machine::Caller)) {
     if (Run.Interrupted == Search::Lesson)
       break;
     finishPath(Run, *P);

@@ -38,7 +38,8 @@ Exploration explore(Search &Run, uint32_t Address, Strategy How);
 
 /// Runs a function from that state. Null unless it has just one path.
 std::unique_ptr<Path> exploreRoutine(Search &Run, std::unique_ptr<Path> Start,
-                                     uint32_t Address, uint64_t MaxInstructions);
+                                     uint32_t Address,
+                                     uint64_t MaxInstructions);
 
 } // namespace maskpass::verify
 

@@ -104,7 +104,8 @@ void Facts::moveSample(Number A, const ConstantRange &Into) {
     return;
   const int32_t Up = Into.getLower().getZExtValue() - Now,
                 Down = Into.getUpper().getZExtValue() - 1 - Now;
-  const int64_t By = std::abs(int64_t(Up)) <= std::abs(int64_t(Down)) ? Up : Down;
+  const int64_t By =
+      std::abs(int64_t(Up)) <= std::abs(int64_t(Down)) ? Up : Down;
   for (const Term T : (*Table)[A.Terms].Terms) {
     const Symbol::Kind Is = Table->symbol(T.Of).Is;
     if ((Is != Symbol::Free && Is != Symbol::Computed) || By % T.Times != 0)

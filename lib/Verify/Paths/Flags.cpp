@@ -25,14 +25,17 @@ bool holdsOn(Predicate Test, Shapes Of, uint32_t A, uint32_t B) {
 }
 
 /// These have every combination of sign, carry and overflow between them.
-std::optional<CmpInst::Predicate> classify(Predicate Test, Shapes Of, bool WithZero) {
+std::optional<CmpInst::Predicate> classify(Predicate Test, Shapes Of,
+                                           bool WithZero) {
   constexpr uint32_t Samples[] = {0, 1, 2, INT32_MAX, 1u << 31, ~1u, ~0u};
   for (const CmpInst::Predicate Holds : ICmpInst::predicates())
     if (all_of(Samples, [&](uint32_t A) {
-          return all_of(ArrayRef(Samples).drop_back(WithZero ? std::size(Samples) - 1 : 0),
+          return all_of(ArrayRef(Samples).drop_back(
+                            WithZero ? std::size(Samples) - 1 : 0),
                         [&](uint32_t B) {
                           return holdsOn(Test, Of, A, B) ==
-                                 ICmpInst::compare(APInt(32, A), APInt(32, B), Holds);
+                                 ICmpInst::compare(APInt(32, A), APInt(32, B),
+                                                   Holds);
                         });
         }))
       return Holds;
@@ -57,8 +60,8 @@ bool Flags::compareAddresses(const Operation &Op, ArrayRef<Number> Held) {
       Op.C.Keep != 1)
     return false;
   at(Op.To) = {};
-  at(Op.To).Settled =
-      Number{Op.Code == Opcode::Carry && int32_t(Held[0].Const - Held[1].Const) >= 0};
+  at(Op.To).Settled = Number{Op.Code == Opcode::Carry &&
+                             int32_t(Held[0].Const - Held[1].Const) >= 0};
   return true;
 }
 
@@ -70,7 +73,8 @@ void Flags::compute(const Operation &Op) {
   for (const auto &[Index, X] : enumerate(Operands)) {
     if (Index == 1)
       Chooses = Op.Code == Opcode::Select && Known && Sources.empty();
-    if (X->isConstant() || (Chooses && (Op.A.of(Held[0].Const) != 0) != (Index == 1))) {
+    if (X->isConstant() ||
+        (Chooses && (Op.A.of(Held[0].Const) != 0) != (Index == 1))) {
       Held[Index] = {~0u};
     } else if (isFlagOrHidden(X->From) && !at(X->From).isPublic()) {
       append_range(Sources, at(X->From).Sources);
@@ -92,16 +96,20 @@ void Flags::compute(const Operation &Op) {
     return;
   To.Pending = Known || !Sources.empty() ? nullptr : &Op;
   To.Operands = Held;
-  To.Settled = Number{Known ? evaluate(Op.Code, Op.A.of(Held[0].Const),
-                                       Op.B.of(Held[1].Const), Op.C.of(Held[2].Const))
-                            : 0};
+  To.Settled =
+      Number{Known ? evaluate(Op.Code, Op.A.of(Held[0].Const),
+                              Op.B.of(Held[1].Const), Op.C.of(Held[2].Const))
+                   : 0};
   if (!To.Sources.empty() || !Sources.empty())
     To.Sources = Sources;
 }
 
 Number Flags::operand(const Flag &Of, unsigned Index) {
   const Operation &Op = *Of.Pending;
-  return Table.select(Index == 0 ? Op.A : Index == 1 ? Op.B : Op.C, Of.Operands[Index]);
+  return Table.select(Index == 0   ? Op.A
+                      : Index == 1 ? Op.B
+                                   : Op.C,
+                      Of.Operands[Index]);
 }
 
 Value Flags::read(Location From) {
@@ -145,7 +153,8 @@ std::optional<Condition> Flags::asComparison(Predicate Test) {
       if (Carried != Number{1} &&
           (Carried != Number{} || !Added.isConstant() || Added.Const << 1 == 0))
         return std::nullopt;
-      const std::pair Pair(operand(Own, 0), Table.scale(Added.plus(Carried.Const), ~0u));
+      const std::pair Pair(operand(Own, 0),
+                           Table.scale(Added.plus(Carried.Const), ~0u));
       if (Compared.value_or(Pair) != Pair)
         return std::nullopt;
       Compared = Pair;
@@ -154,7 +163,8 @@ std::optional<Condition> Flags::asComparison(Predicate Test) {
       Of[Index] = Zero;
       Result = operand(Own, 0);
     } else if (Op.Code == Opcode::Move && Op.A.Keep == Top.Keep &&
-               Op.A.Rotation == Top.Rotation && (Op.A.SignBits | Op.A.Flip) == 0) {
+               Op.A.Rotation == Top.Rotation &&
+               (Op.A.SignBits | Op.A.Flip) == 0) {
       Of[Index] = Sign;
     } else {
       return std::nullopt;
@@ -177,14 +187,15 @@ Condition Flags::conditionOf(Predicate Test) {
   Number Row;
   for (const unsigned Index : seq<unsigned>(NumFlags))
     if (Test.reads(Index))
-      Row = Table.add(Row, Table.scale(P.Core.Known.settled(
-                                           P.Open->numberOf(read(FirstFlag + Index))),
+      Row = Table.add(Row, Table.scale(P.Core.Known.settled(P.Open->numberOf(
+                                           read(FirstFlag + Index))),
                                        1 << Index));
   // A condition and its opposite get the same symbol.
   const bool Inverts = (Test.Table & 1) != 0;
   const Condition Holds = Condition::nonZero(Table.compute(
       Opcode::And,
-      Table.compute(Opcode::ShiftRight, {uint16_t(Inverts ? ~Test.Table : Test.Table)}, Row),
+      Table.compute(Opcode::ShiftRight,
+                    {uint16_t(Inverts ? ~Test.Table : Test.Table)}, Row),
       {1}));
   return Inverts ? Holds.inverse() : Holds;
 }

@@ -30,7 +30,8 @@ private:
   Flag &at(binary::Location From) {
     return P.Core.Flags[From - binary::FirstFlag];
   }
-  bool compareAddresses(const binary::Operation &Op, llvm::ArrayRef<Number> Held);
+  bool compareAddresses(const binary::Operation &Op,
+                        llvm::ArrayRef<Number> Held);
   TracedWord mixed(llvm::ArrayRef<Value> All);
   Number operand(const Flag &Of, unsigned Index);
   std::optional<Condition> asComparison(binary::Predicate Test);

@@ -13,7 +13,8 @@ namespace maskpass::verify {
 namespace {
 
 // Locations: those of the core, the latches, and then the bytes of memory.
-constexpr uint64_t FirstLatch = NumLocations, FirstUnread = 128, FirstByte = 1 << 20;
+constexpr uint64_t FirstLatch = NumLocations, FirstUnread = 128,
+                   FirstByte = 1 << 20;
 
 uint64_t locationOf(uint64_t Key, unsigned Index, unsigned Byte) {
   return FirstByte + Key * Pages::PageBytes + 4 * Index + Byte;
@@ -23,8 +24,8 @@ Value valueAt(Search &Run, Path &P, uint64_t Location) {
   if (Location < FirstByte)
     return Location < NumLocations ? P.Core.Words[Location] : Value();
   Location -= FirstByte;
-  const Pages::Address At =
-      Pages::addressOf(Location / Pages::PageBytes, Location % Pages::PageBytes / 4);
+  const Pages::Address At = Pages::addressOf(Location / Pages::PageBytes,
+                                             Location % Pages::PageBytes / 4);
   return Memory(Run, P).complete(At, P.Memory.find(At)).Bytes[Location % 4];
 }
 
@@ -32,7 +33,8 @@ Value valueAt(Search &Run, Path &P, uint64_t Location) {
 std::vector<std::pair<uint64_t, uint64_t>> addressesIn(Search &Run, Path &P) {
   std::vector<std::pair<uint64_t, uint64_t>> Found;
   const auto Note = [&](uint64_t Location, Value V) {
-    if (V.kind() == Value::Public && Run.Entry.pointsAmongShares(V.number(), P.Core.Known))
+    if (V.kind() == Value::Public &&
+        Run.Entry.pointsAmongShares(V.number(), P.Core.Known))
       Found.emplace_back(Location, P.Core.Known.sampleOf(V.number()));
   };
   for (const auto &[R, Held] : enumerate(P.Core.Words))
@@ -50,8 +52,7 @@ public:
   Joiner(Search &Run, uint64_t Point, Path &Kept, Path &Arriving,
          std::set<SymbolId> *Counts)
       : Run(Run), Words(Run.Kept), Point(Point), Kept(Kept), Arriving(Arriving),
-        Before(Kept.Core.Known),
-        KeepsAll(Run.Judge.joinsAllWords()),
+        Before(Kept.Core.Known), KeepsAll(Run.Judge.joinsAllWords()),
         Publics(Run.Entry, Point, Before, Arriving.Core.Known, Counts) {}
 
   bool run() {
@@ -85,7 +86,8 @@ private:
       Changed |= Both != Own;
       return;
     }
-    const Meaning OfOwn = Words.meaningOf(Own), OfOther = Words.meaningOf(Other);
+    const Meaning OfOwn = Words.meaningOf(Own),
+                  OfOther = Words.meaningOf(Other);
     if (Own.kind() == Value::AnyShare &&
         (Own == Other || (!KeepsAll && OfOwn.Is == Meaning::Share &&
                           (isPublic(Other) || (OfOther.Is == Meaning::Share &&
@@ -97,8 +99,8 @@ private:
                                      : 0;
     };
     Joined.push_back({OfOwn, OfOther, Words.supportOf(Own) & Bits,
-                      Words.supportOf(Other) & Bits, FlipOf(Own) ^ FlipOf(Other),
-                      Location});
+                      Words.supportOf(Other) & Bits,
+                      FlipOf(Own) ^ FlipOf(Other), Location});
     Pairs.push_back({Own, Other, SmallVector<Value *, 4>(Holders)});
   }
 
@@ -126,7 +128,8 @@ private:
       SmallVector<Value *, 4> Holders;
       uint32_t Bits = 0;
       for (unsigned Byte = First; Byte < 4; ++Byte)
-        if (Old.Bytes[Byte] == Old.Bytes[First] && Other.Bytes[Byte] == Other.Bytes[First]) {
+        if (Old.Bytes[Byte] == Old.Bytes[First] &&
+            Other.Bytes[Byte] == Other.Bytes[First]) {
           Holders.push_back(&Own.Bytes[Byte]);
           Bits |= bitsOfByte(Byte);
         }
@@ -153,13 +156,15 @@ private:
     };
     for (const uint64_t Key : Keys) {
       const Pages::Page *Theirs = Arriving.Memory.page(Key);
-      for (const auto &[Index, Noted] : enumerate(Kept.Memory.changePage(Key))) {
+      for (const auto &[Index, Noted] :
+           enumerate(Kept.Memory.changePage(Key))) {
         const Cell *Other = Theirs ? &(*Theirs)[Index] : nullptr;
         if (IsBlank(Noted) && (!Other || IsBlank(*Other)))
           continue;
         const Pages::Address At = Pages::addressOf(Key, Index);
         Noted = OfKept.complete(At, &Noted);
-        joinCell(Noted, OfArriving.complete(At, Other), locationOf(Key, Index, 0));
+        joinCell(Noted, OfArriving.complete(At, Other),
+                 locationOf(Key, Index, 0));
       }
     }
     if (!Kept.HasKeptRandoms)
@@ -198,8 +203,9 @@ private:
     const auto [OtherBits, Other] = constantBits(P.Arriving);
     const uint32_t Support = ~(OwnBits & OtherBits & ~(Own ^ Other));
     const bool WasKept = P.Kept.kind() == Value::Kept;
-    const TracedWord Like = WasKept ? P.Kept.word()
-                                    : TracedWord::constant(P.Kept.isConstant() ? Own : 0);
+    const TracedWord Like =
+        WasKept ? P.Kept.word()
+                : TracedWord::constant(P.Kept.isConstant() ? Own : 0);
     const int Frame = Like.rotation();
     KeptWord New = {W.Kept.rotated(-Frame), rotl(Support, Frame),
                     rotl((Own ^ Like.Flip) & ~Support, Frame)};
@@ -213,14 +219,16 @@ private:
     const KeptWord &Old = Words[P.Kept.serial()];
     New.Site = Old.Site;
     const bool AreKept = P.Arriving.kind() == Value::Kept;
-    const Identity Id = AreKept ? identityOf(P, W)
-                                : Identity{P.Kept.serial(), 0, 0, uint32_t(&P - Pairs.data())};
+    const Identity Id =
+        AreKept ? identityOf(P, W)
+                : Identity{P.Kept.serial(), 0, 0, uint32_t(&P - Pairs.data())};
     Changed |= FirstSeen.try_emplace(Id[0], Id).first->second != Id ||
-               New.Support != Old.Support || (Old.Input && P.Kept != P.Arriving);
+               New.Support != Old.Support ||
+               (Old.Input && P.Kept != P.Arriving);
     if (P.Kept == P.Arriving && New.Means == Old.Means)
       return P.Kept;
-    Serial &Made = Described[{Id, Make_64(New.Means.Is << 8 | New.Means.Index,
-                                          New.Means.Detail)}];
+    Serial &Made = Described[{
+        Id, Make_64(New.Means.Is << 8 | New.Means.Index, New.Means.Detail)}];
     if (Made == 0)
       Made = Words.add(New);
     return Value::kept(Made, Like);
@@ -239,7 +247,8 @@ private:
           Copied.insert(V.serial());
     size_t Left = 0;
     for (auto [P, W] : zip(Pairs, Joined)) {
-      if (StaysRandom(W) && !Copied.count(P.Kept.serial()) && !Copied.count(P.Arriving.serial())) {
+      if (StaysRandom(W) && !Copied.count(P.Kept.serial()) &&
+          !Copied.count(P.Arriving.serial())) {
         assign(P, W);
         continue;
       }
@@ -270,7 +279,8 @@ private:
       assign(P, W);
   }
 
-  void joinSpans(std::map<ObjectId, Span> &Own, const std::map<ObjectId, Span> &Other) {
+  void joinSpans(std::map<ObjectId, Span> &Own,
+                 const std::map<ObjectId, Span> &Other) {
     for (const auto &[Object, Bytes] : Other) {
       Span &Hull = Own[Object];
       if (Hull.hull(Bytes) == Hull || Bytes.empty())
@@ -292,10 +302,12 @@ private:
     }
     for (const Pages::Address At : Arriving.Fields)
       if (none_of(Kept.Fields, [&](Pages::Address Own) {
-            return Pages::keyOf(Own) == Pages::keyOf(At) && Own.Offset == At.Offset;
+            return Pages::keyOf(Own) == Pages::keyOf(At) &&
+                   Own.Offset == At.Offset;
           }))
         Kept.Fields.push_back(At);
-    for (bool Path::*Mark : {&Path::AddressEscaped, &Path::ShareEscaped, &Path::LocalEscaped})
+    for (bool Path::*Mark :
+         {&Path::AddressEscaped, &Path::ShareEscaped, &Path::LocalEscaped})
       if (Arriving.*Mark)
         Changed |= !std::exchange(Kept.*Mark, true);
   }
@@ -333,14 +345,16 @@ bool joinFlag(Flag &Kept, const Flag &Arriving) {
 
 bool mayJoin(Search &Run, uint64_t Point, Path &A, Path &B) {
   const auto Learnt = Run.Entry.Apart.find(Point);
-  return Learnt == Run.Entry.Apart.end() || all_of(Learnt->second, [&](uint64_t Location) {
-    if (Location == JoinedPlace::Addresses)
-      return addressesIn(Run, A) == addressesIn(Run, B);
-    const auto ClassIn = [&](Path &P) {
-      return NumberJoin::classOf(Run.Entry, valueAt(Run, P, Location), P.Core.Known);
-    };
-    return ClassIn(A) == ClassIn(B);
-  });
+  return Learnt == Run.Entry.Apart.end() ||
+         all_of(Learnt->second, [&](uint64_t Location) {
+           if (Location == JoinedPlace::Addresses)
+             return addressesIn(Run, A) == addressesIn(Run, B);
+           const auto ClassIn = [&](Path &P) {
+             return NumberJoin::classOf(Run.Entry, valueAt(Run, P, Location),
+                                        P.Core.Known);
+           };
+           return ClassIn(A) == ClassIn(B);
+         });
 }
 
 bool join(Search &Run, uint64_t Point, Path &Kept, Path &Arriving,

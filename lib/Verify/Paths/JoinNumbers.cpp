@@ -24,7 +24,8 @@ std::optional<Number> divide(Numbers &Table, Number A, int32_t By) {
 
 } // namespace
 
-uint64_t NumberJoin::classOf(const Subject &Entry, Value V, const Facts &Known) {
+uint64_t NumberJoin::classOf(const Subject &Entry, Value V,
+                             const Facts &Known) {
   if (V.kind() != Value::Public)
     return 0;
   const Sum &Parts = Entry.Table[V.number().Terms];
@@ -66,14 +67,16 @@ Number NumberJoin::unexplained(Number Kept, Number Arriving) {
   return Quotient ? Number{} : Left;
 }
 
-Number NumberJoin::standFor(Number Difference, bool Elements, bool IsPointer, uint64_t Location) {
+Number NumberJoin::standFor(Number Difference, bool Elements, bool IsPointer,
+                            uint64_t Location) {
   int32_t Factor = Difference.Const;
   if (!Difference.isConstant()) {
     const int64_t OfTerms = Table[Difference.Terms].Factor;
     Factor = std::gcd(OfTerms, int64_t(Factor)) * (OfTerms < 0 ? -1 : 1);
   }
   const Number Unit = *divide(Table, Difference, Factor);
-  const auto [Known, IsNew] = Differences.try_emplace({Unit.Const, Unit.Terms, IsPointer});
+  const auto [Known, IsNew] =
+      Differences.try_emplace({Unit.Const, Unit.Terms, IsPointer});
   if (IsNew) {
     Symbol New;
     New.Is = Elements ? Symbol::Element : Symbol::Joined;
@@ -97,13 +100,15 @@ Number NumberJoin::standFor(Number Difference, bool Elements, bool IsPointer, ui
 
 Value NumberJoin::join(Value Kept, Value Arriving, uint64_t Location) {
   // At the head of a loop, equal words say that their counts have not changed.
-  if (Kept == Arriving && (!Counts || Kept.kind() != Value::Public || Kept.isConstant()))
+  if (Kept == Arriving &&
+      (!Counts || Kept.kind() != Value::Public || Kept.isConstant()))
     return Kept;
   const uint64_t Class = classOf(Entry, Kept, OfKept);
   const uint64_t Other = classOf(Entry, Arriving, OfArriving);
   if (Class == LostClass)
-    return Kept == Arriving || Table.asSymbol(Kept.number()) ? Kept
-           : Table.lost(Table[Kept.number().Terms].Cause);
+    return Kept == Arriving || Table.asSymbol(Kept.number())
+               ? Kept
+               : Table.lost(Table[Kept.number().Terms].Cause);
   const bool AreNumbers = Kept.kind() == Value::Public &&
                           Arriving.kind() == Value::Public &&
                           Kept.turn() == Arriving.turn();
@@ -118,12 +123,18 @@ Value NumberJoin::join(Value Kept, Value Arriving, uint64_t Location) {
     if (const Number Left = unexplained(part(Kept.number(), Elements),
                                         part(Arriving.number(), Elements));
         Left != Number{})
-      Joined = Table.add(Joined, standFor(Left, Elements, Class != 0 && Entry.pointsAmongShares(Kept.number(), OfKept), Location));
+      Joined = Table.add(
+          Joined,
+          standFor(Left, Elements,
+                   Class != 0 && Entry.pointsAmongShares(Kept.number(), OfKept),
+                   Location));
   if (!Counts) {
-    const auto Offset = [&](Number N) { return Number{N.Const, Table[N.Terms].Rest}; };
-    Ranges.emplace_back(Offset(Joined),
-                        OfKept.rangeOf(Offset(Kept.number()))
-                            .unionWith(OfArriving.rangeOf(Offset(Arriving.number()))));
+    const auto Offset = [&](Number N) {
+      return Number{N.Const, Table[N.Terms].Rest};
+    };
+    Ranges.emplace_back(Offset(Joined), OfKept.rangeOf(Offset(Kept.number()))
+                                            .unionWith(OfArriving.rangeOf(
+                                                Offset(Arriving.number()))));
   }
   return Value(Joined).rotated(Kept.turn());
 }

@@ -36,7 +36,8 @@ public:
 private:
   Number part(Number Whole, bool Elements);
   Number unexplained(Number Kept, Number Arriving);
-  Number standFor(Number Difference, bool Elements, bool IsPointer, uint64_t Location);
+  Number standFor(Number Difference, bool Elements, bool IsPointer,
+                  uint64_t Location);
 
   Subject &Entry;
   Numbers &Table;

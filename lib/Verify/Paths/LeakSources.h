@@ -75,7 +75,8 @@ public:
 private:
   LLVM_ATTRIBUTE_NOINLINE Value either(Value Held, Value New) {
     Trace &Graph = P.Open->Graph;
-    return Graph.mix(Graph.mix(Guard, P.Open->wordOf(Held)), P.Open->wordOf(New));
+    return Graph.mix(Graph.mix(Guard, P.Open->wordOf(Held)),
+                     P.Open->wordOf(New));
   }
 
   /// What narrow stores have put together was in no register, so it is a new

@@ -113,7 +113,8 @@ Machine::Outcome Machine::step(SiteId Id) {
     case Opcode::JumpIfZero:
     case Opcode::JumpIfNotZero:
       if (const Value Tested = read(Op.B); needPublic(Tested, "a branch"))
-        if (const auto NonZero = ask(Condition::nonZero(open().numberOf(Tested)))) {
+        if (const auto NonZero =
+                ask(Condition::nonZero(open().numberOf(Tested)))) {
           const bool Taken = *NonZero == (Op.Code == Opcode::JumpIfNotZero);
           Here.Directions |= 1 << Taken;
           if (Taken)

@@ -80,7 +80,8 @@ private:
     return Held;
   }
   Number numberOf(Operand X, Value Held) {
-    return X.isConstant() ? Number{X.of(~0u)} : Table.select(X, open().numberOf(Held));
+    return X.isConstant() ? Number{X.of(~0u)}
+                          : Table.select(X, open().numberOf(Held));
   }
   TracedWord select(Operand X, Value Held, std::optional<MoveId> &Move);
   Value read(Operand X);
@@ -90,12 +91,14 @@ private:
   std::optional<Value> bitwise(const Operation &Op, Value A, Value B,
                                Site::KnownMoves &Moves);
   Value resultOf(const Operation &Op, Site::KnownMoves &Moves);
-  void compute(const Instruction &I, unsigned Position, Site::KnownMoves &Moves);
+  void compute(const Instruction &I, unsigned Position,
+               Site::KnownMoves &Moves);
 
   // Transfers.cpp
   std::optional<Spot> follow(Number Address);
   std::optional<Value> readGenerator(uint32_t Address, unsigned Bytes);
-  Value loadPublic(const Spot &From, Number Address, unsigned Bytes, bool IsData);
+  Value loadPublic(const Spot &From, Number Address, unsigned Bytes,
+                   bool IsData);
   Value loadRandom(const Spot &From, unsigned Bytes);
   Value loadFrom(const Spot &From, Number Address, unsigned Bytes, bool IsData);
   void storeTo(const Spot &To, unsigned Bytes, Value New, bool Saves);

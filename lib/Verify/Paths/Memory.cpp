@@ -14,7 +14,8 @@ Pages::Address aligned(Pages::Address At) {
 }
 
 bool isComplete(const Cell &Noted) {
-  return none_of(Noted.Bytes, [](Value V) { return V.kind() == Value::Absent; });
+  return none_of(Noted.Bytes,
+                 [](Value V) { return V.kind() == Value::Absent; });
 }
 
 } // namespace
@@ -24,7 +25,8 @@ Value Memory::initialField(Pages::Address At, TermsId Terms, int32_t Likely) {
   const auto Pointer = Handed.pointerOver(At.Object, Likely);
   if (Pointer && Pointer->Field->Target) {
     const int32_t Start = At.Offset - (Likely - Pointer->Offset);
-    return Value(Handed.initialPointer(*Pointer, {uint32_t(Start), Terms}, At.Share))
+    return Value(Handed.initialPointer(*Pointer, {uint32_t(Start), Terms},
+                                       At.Share))
         .rotated(-8 * (Start & 3));
   }
   const std::optional<uint8_t> Fixed = Handed.fixedByte(At.Object, At.Offset);
@@ -38,13 +40,15 @@ Cell Memory::complete(Pages::Address At, const Cell *Noted) {
   if (isComplete(Full))
     return Full;
   const bool IsSecret = Handed.isSecret(At.Object);
-  Value Usual = P.StackHoldsAnything ? Value::anyShare(Value::NoIndex) : Value::anyPublic();
+  Value Usual = P.StackHoldsAnything ? Value::anyShare(Value::NoIndex)
+                                     : Value::anyPublic();
   if (IsSecret) {
     const auto Scrawled = P.Scrawled.find(At.Object);
-    Usual = Scrawled == P.Scrawled.end() ||
-                    Scrawled->second.within({At.Offset, At.Offset + 4ll}).empty()
-                ? Value::kept(Run.Kept.input({At.Object, At.Offset}, At.Share))
-                : Value::anyShare(At.Share);
+    Usual =
+        Scrawled == P.Scrawled.end() ||
+                Scrawled->second.within({At.Offset, At.Offset + 4ll}).empty()
+            ? Value::kept(Run.Kept.input({At.Object, At.Offset}, At.Share))
+            : Value::anyShare(At.Share);
   }
   for (Value &Byte : Full.Bytes) {
     if (Byte.kind() == Value::Absent) {
@@ -119,8 +123,9 @@ Value Memory::assemble(ArrayRef<Value> Parts) {
     if ((std::exchange(Done, Done | Keep) & Keep) != 0)
       continue;
     if (Open.isPublic(Parts[First])) {
-      Public = Table.add(
-          Public, Table.compute(Opcode::And, Open.numberOf(Parts[First]), {Keep}));
+      Public =
+          Table.add(Public, Table.compute(Opcode::And,
+                                          Open.numberOf(Parts[First]), {Keep}));
       continue;
     }
     const TracedWord W = Open.wordOf(Parts[First]);
@@ -152,10 +157,12 @@ Value Memory::read(const Spot &From, unsigned Bytes, bool ByCore) {
       Read.Bytes[Index] = Number{};
     else if (Is == Value::AnyPublic || Is == Value::AnyShare)
       identify(From.plus(Byte), Read, Index);
-    Parts[Byte] = Skew == 0 ? Read.Bytes[Index] : Read.Bytes[Index].rotated(8 * Skew);
+    Parts[Byte] =
+        Skew == 0 ? Read.Bytes[Index] : Read.Bytes[Index].rotated(8 * Skew);
     if (ByCore && (Read.Litter >> Index & 1) != 0)
       Parts[Byte] = Value::anyShare(Value::NoIndex);
-    if (!ByCore && From.At.Object >= Objects::FirstOperand && (Read.Written >> Index & 1) == 0)
+    if (!ByCore && From.At.Object >= Objects::FirstOperand &&
+        (Read.Written >> Index & 1) == 0)
       Run.OperandsRead |= 1 << (From.At.Object - Objects::FirstOperand);
     if (!ByCore && From.In == Spot::Secret && From.At.Share == 0 &&
         (Read.Written >> Index & 1) == 0 && P.Open->isPublic(Parts[Byte]))
@@ -168,7 +175,8 @@ Value Memory::read(const Spot &From, unsigned Bytes, bool ByCore) {
 
 Value Memory::load(const Spot &From, unsigned Bytes) {
   // Nearly all loads are of a whole word that was stored as one.
-  if (Bytes == 4 && From.Terms == 0 && From.At.Offset % 4 == 0 && P.Views.empty())
+  if (Bytes == 4 && From.Terms == 0 && From.At.Offset % 4 == 0 &&
+      P.Views.empty())
     if (const Cell *Noted = P.Memory.find(From.At);
         Noted && Noted->Written == 0xf && Noted->isWhole() &&
         Noted->Bytes[0].kind() <= Value::Kept && Noted->Bytes[0].turn() == 0)
@@ -226,7 +234,8 @@ void Memory::overtakeOutputs(const Spot &To) {
   for (const auto &[Index, Each] : enumerate(P.Pending))
     if (Each.Buffer == To.At.Object && Each.Terms == 0)
       for (const Span Array : To.Where.Arrays)
-        for (const uint64_t Key : P.Memory.keysOf(Objects::FirstOutput + Index, To.At.Share, Array))
+        for (const uint64_t Key :
+             P.Memory.keysOf(Objects::FirstOutput + Index, To.At.Share, Array))
           for (Cell &Out : P.Memory.changePage(Key, 0))
             Out.Litter = Out.Written;
 }
@@ -236,7 +245,8 @@ void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
   Segment &Open = *P.Open;
   if (To.In == Spot::Secret) {
     if (!Open.isPublic(New))
-      Open.Graph.StoredShares.emplace_back(Open.wordOf(New).node(), To.At.Share);
+      Open.Graph.StoredShares.emplace_back(Open.wordOf(New).node(),
+                                           To.At.Share);
     Span &Written = P.Written[To.At.Object];
     Written = Written.hull({To.At.Offset, int64_t(To.At.Offset) + Bytes});
     for (const Span Array : To.Where.Arrays)
@@ -247,7 +257,8 @@ void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
 
   const unsigned Skew = To.At.Offset & 3;
   // Only a whole word keeps the node of a product of constants.
-  if (New.kind() == Value::Traced && Open.isPublic(New) && (Bytes != 4 || Skew != 0))
+  if (New.kind() == Value::Traced && Open.isPublic(New) &&
+      (Bytes != 4 || Skew != 0))
     New = Open.numberOf(New);
   const Value Placed = Skew == 0 ? New : New.rotated(-int(8 * Skew));
   const uint32_t Support = Open.supportOf(Placed);
@@ -265,7 +276,8 @@ void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
       continue;
     noteOutput(To.plus(Byte), Placed);
     if (To.Terms == 0 && Handed.hasFields(To.At.Object) &&
-        (Support & bitsOfByte(Index)) == 0 && (Byte == 0 || Index == 0 || Support != 0))
+        (Support & bitsOfByte(Index)) == 0 &&
+        (Byte == 0 || Index == 0 || Support != 0))
       P.Fields.push_back(aligned(To.plus(Byte).At));
   }
 }
@@ -278,7 +290,8 @@ void Memory::forgetFields() {
     for (const auto &[Index, Byte] : enumerate(P.Memory.change(At).Bytes)) {
       const auto Pointer = Handed.pointerOver(At.Object, At.Offset + Index);
       if (Handed.isPublicByte(At.Object, At.Offset + Index) &&
-          (P.Open->supportOf(Byte) & bitsOfByte(Index)) == 0 && !(Pointer && Pointer->Field->Target))
+          (P.Open->supportOf(Byte) & bitsOfByte(Index)) == 0 &&
+          !(Pointer && Pointer->Field->Target))
         Byte = Value::anyPublic();
     }
 }

@@ -61,7 +61,8 @@ void Numbers::describe(TermsId Id) {
     T.Times = T.Times / Factor;
   New.Factor = Factor;
   // The smallest multiple has no positive counterpart.
-  const bool Turns = none_of(New.Terms, [](Term T) { return T.Times == INT32_MIN; });
+  const bool Turns =
+      none_of(New.Terms, [](Term T) { return T.Times == INT32_MIN; });
   New.Primitive = Turns ? intern(Primitive) : Id;
   New.Factor = Turns ? New.Factor : 1;
   New.Tracked = intern(Tracked);
@@ -69,7 +70,8 @@ void Numbers::describe(TermsId Id) {
 
   if (Tracked.empty() || Tracked.size() > 2 || Tracked[0].Times != 1)
     return;
-  const Symbol &First = Symbols[Tracked[0].Of], &Last = Symbols[Tracked.back().Of];
+  const Symbol &First = Symbols[Tracked[0].Of],
+               &Last = Symbols[Tracked.back().Of];
   if (First.Is == Symbol::Base && First.Object == Last.Object) {
     New.Object = First.Object;
     New.Share = Tracked.size() == 2 ? Tracked[1].Times : 0;

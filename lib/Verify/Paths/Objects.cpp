@@ -67,7 +67,8 @@ void Objects::placeParameter(unsigned Position) {
     Globals.push_back(Position);
   } else if (Fixed.Values.count(Position)) {
     Own.Address = {uint32_t(Fixed.Values.at(Position))};
-  } else if (P.What == Parameter::Secret || Asked.RandomBuffers.count(Position)) {
+  } else if (P.What == Parameter::Secret ||
+             Asked.RandomBuffers.count(Position)) {
     Own = placeAnywhere(Position);
     if (Asked.Packed.count(Position))
       Own.Stride = {uint32_t(Size)};
@@ -90,7 +91,8 @@ std::optional<ObjectId> Objects::publicObject(TermsId Terms) const {
   if (Terms == 0)
     return FirstPublic;
   for (const auto &[Position, P] : enumerate(Parameters))
-    if (P.What == Parameter::PublicPointer && addressOf(Position).Terms == Terms)
+    if (P.What == Parameter::PublicPointer &&
+        addressOf(Position).Terms == Terms)
       return Position;
   return std::nullopt;
 }
@@ -116,8 +118,8 @@ bool Objects::describes(ObjectId Id, int32_t Offset) const {
 std::optional<PointerPlace> Objects::pointerOver(ObjectId Id,
                                                  int32_t Offset) const {
   const Parameter &P = layoutOf(Id);
-  for (int64_t Start = Offset; Start > int64_t(Offset) - 4 && !P.Pointers.empty();
-       --Start)
+  for (int64_t Start = Offset;
+       Start > int64_t(Offset) - 4 && !P.Pointers.empty(); --Start)
     if (const std::optional<uint32_t> At = describedOffset(P, Start))
       if (const PointerField *Field = P.pointerAt(*At))
         return PointerPlace{Id, int32_t(Start), Field};

@@ -25,8 +25,8 @@ struct PointerPlace {
 class Objects {
 public:
   /// Those below are Trace::Buffers.
-  static constexpr ObjectId Stack = 1 << 19, FirstPublic = Stack + 1, FirstOperand = Stack + 2,
-                            FirstOutput = 1 << 20;
+  static constexpr ObjectId Stack = 1 << 19, FirstPublic = Stack + 1,
+                            FirstOperand = Stack + 2, FirstOutput = 1 << 20;
   static constexpr size_t MaxParameters = 1 << 12, MaxOperands = 4;
 
   Objects(const Request &Asked, const binary::Image &File,
@@ -37,7 +37,9 @@ public:
   const Parameter &layoutOf(ObjectId Id) const {
     return Parameters[Buffers[Id].Parameter];
   }
-  bool isSecret(ObjectId Id) const { return Id < Stack && layoutOf(Id).isSecret(); }
+  bool isSecret(ObjectId Id) const {
+    return Id < Stack && layoutOf(Id).isSecret();
+  }
   Number stackPointer() const { return StackPointer; }
   /// The address of what stands for an operand of a gadget's routine.
   Number operand(unsigned Position) const { return Operands[Position]; }

@@ -29,7 +29,8 @@ void Outputs::checkPointer(ObjectId Noted, const PendingOutput &Of,
     for (const auto &[Byte, Part] : enumerate(Parts))
       Part = byteOf(Noted, Of, Share, Offset + Byte).rotated(8 * (Offset & 3));
     // A share in a pointer is residue, which is reported as such.
-    if (!all_of(Parts, [&](Value V) { return P.Open->isPublic(V); }) && Of.Terms == 0)
+    if (!all_of(Parts, [&](Value V) { return P.Open->isPublic(V); }) &&
+        Of.Terms == 0)
       return;
     Shares.push_back(P.Open->numberOf(Memory(Run, P).assemble(Parts)));
   }
@@ -37,7 +38,8 @@ void Outputs::checkPointer(ObjectId Noted, const PendingOutput &Of,
        !Run.Entry.Handed.areSharesOfPointer(Shares, P.Core.Known));
 }
 
-void Outputs::collectWord(ObjectId Noted, const PendingOutput &Of, int32_t Offset) {
+void Outputs::collectWord(ObjectId Noted, const PendingOutput &Of,
+                          int32_t Offset) {
   Trace &Graph = P.Open->Graph;
   const Objects &Handed = Run.Entry.Handed;
   StaleWord Word;
@@ -89,7 +91,8 @@ void Outputs::collect() {
   });
   for (const uint64_t Key : Keys)
     for (const auto &[Index, Noted] : enumerate(*P.Memory.page(Key)))
-      if (const Pages::Address At = Pages::addressOf(Key, Index); Noted.Written != 0)
+      if (const Pages::Address At = Pages::addressOf(Key, Index);
+          Noted.Written != 0)
         Stored.emplace(At.Object, At.Offset);
 
   const SiteId Here = P.Open->Graph.Site;
@@ -111,7 +114,8 @@ void Outputs::mark(const Collected &Out, bool IsStale) {
     Add(Out.Offset, Out.Word.Bytes);
   } else if (Out.Of.Terms == 0) {
     const auto Marked = P.Stale.find({Out.Of.Buffer, Out.Offset});
-    if (Marked != P.Stale.end() && (Marked->second.Bytes &= ~Out.Word.Bytes) == 0)
+    if (Marked != P.Stale.end() &&
+        (Marked->second.Bytes &= ~Out.Word.Bytes) == 0)
       P.Stale.erase(Marked);
   } else if (IsStale) {
     const Reach &Where = Out.Of.Where;

@@ -165,10 +165,12 @@ public:
     return Keys;
   }
   /// Those that have some of these bytes.
-  std::vector<uint64_t> keysOf(ObjectId Object, unsigned Share, Span Bytes) const {
+  std::vector<uint64_t> keysOf(ObjectId Object, unsigned Share,
+                               Span Bytes) const {
     std::vector<uint64_t> Keys;
     if (Bytes.End - Bytes.Begin < int64_t(PageBytes * size())) {
-      for (int64_t At = Bytes.Begin & -int64_t(PageBytes); At < Bytes.End; At += PageBytes)
+      for (int64_t At = Bytes.Begin & -int64_t(PageBytes); At < Bytes.End;
+           At += PageBytes)
         Keys.push_back(keyOf({Object, Share, int32_t(At)}));
     } else {
       llvm::append_range(Keys, llvm::make_first_range(All));

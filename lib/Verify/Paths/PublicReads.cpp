@@ -59,8 +59,9 @@ PublicReads::Origin PublicReads::originOf(Number Address) const {
     if (const std::optional<Name> Global = globalAt(Address.Const))
       Found.Names = {*Global};
   if (Found.Names.empty())
-    Found.Names = {{PublicMemory::Elsewhere,
-                    "0x" + utohexstr(alignDown(Address.Const, Nearby), true, 8)}};
+    Found.Names = {
+        {PublicMemory::Elsewhere,
+         "0x" + utohexstr(alignDown(Address.Const, Nearby), true, 8)}};
   return Found;
 }
 
@@ -84,12 +85,15 @@ void PublicReads::loadField(ObjectId Id, int32_t Offset) {
 
 uint32_t PublicReads::originOfField(ObjectId Id, int32_t Offset) {
   const std::string &Owner = Buffers[Id].Name;
-  if (const std::optional<PointerPlace> Pointer = Handed.pointerOver(Id, Offset))
+  if (const std::optional<PointerPlace> Pointer =
+          Handed.pointerOver(Id, Offset))
     return keep(
-        {true, {{PublicMemory::BehindField, Owner + "->" + Pointer->Field->Name}}});
-  return keep({false,
-               {{PublicMemory::BehindField, Owner + "[" + itostr(Offset) + ".." +
-                                                itostr(int64_t(Offset) + 3) + "]"}}});
+        {true,
+         {{PublicMemory::BehindField, Owner + "->" + Pointer->Field->Name}}});
+  return keep(
+      {false,
+       {{PublicMemory::BehindField, Owner + "[" + itostr(Offset) + ".." +
+                                        itostr(int64_t(Offset) + 3) + "]"}}});
 }
 
 std::vector<PublicMemory> PublicReads::list() const {

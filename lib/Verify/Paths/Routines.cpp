@@ -41,12 +41,16 @@ Routines::findOperands(Path &P, const Activation &Callee, unsigned Count) {
       const Cell *Noted = P.Memory.find({Objects::Stack, 0, Own.Offset + At});
       const Cell Held = Noted ? *Noted : Cell();
       const bool IsWhole = Held.isWhole();
-      for (const Value Byte : ArrayRef(Held.Bytes).take_front(IsWhole ? 1 : 4)) {
+      for (const Value Byte :
+           ArrayRef(Held.Bytes).take_front(IsWhole ? 1 : 4)) {
         const Meaning Means = Run.Kept.meaningOf(Byte);
-        Own.IsSharing &= Byte.kind() != Value::Traced && Held.Litter == 0 &&
-                         (Means.Is == Meaning::Public ||
-                          (Means.Is == Meaning::Share && Means.Index == At / 4));
-        Own.Detail = IsWhole && (At == 0 || Own.Detail == Means.Detail) ? Means.Detail : 0;
+        Own.IsSharing &=
+            Byte.kind() != Value::Traced && Held.Litter == 0 &&
+            (Means.Is == Meaning::Public ||
+             (Means.Is == Meaning::Share && Means.Index == At / 4));
+        Own.Detail = IsWhole && (At == 0 || Own.Detail == Means.Detail)
+                         ? Means.Detail
+                         : 0;
       }
     }
     All.push_back(Own);
@@ -54,14 +58,17 @@ Routines::findOperands(Path &P, const Activation &Callee, unsigned Count) {
   return All;
 }
 
-std::unique_ptr<Path> Routines::standInPath(Recording &Made, const Operands &Given) {
+std::unique_ptr<Path> Routines::standInPath(Recording &Made,
+                                            const Operands &Given) {
   Subject &Entry = Run.Entry;
   const TargetInfo &Core = Entry.Core;
   KeptWords &Words = Made.Run->Kept;
   auto P = std::make_unique<Path>(Entry.Table);
   Made.Run->openSegment(*P, 0);
   P->StackHoldsAnything = Entry.Asked.Leakage == Model::Value;
-  const auto Anything = [&] { return Value::kept(Words.add({Meaning::other()})); };
+  const auto Anything = [&] {
+    return Value::kept(Words.add({Meaning::other()}));
+  };
 
   for (Location R = 0; R < MaxRegisters; ++R)
     P->Core.Words[R] = (Used >> R & 1) != 0 ? Anything() : Value::anyPublic();
@@ -77,20 +84,25 @@ std::unique_ptr<Path> Routines::standInPath(Recording &Made, const Operands &Giv
       Number{Machine::Caller | Entry.File.instructionSet().codeTag()};
 
   for (const auto &[Position, Each] : enumerate(Given)) {
-    P->Core.Words[Core.Abi.FirstArgument + Position] = Entry.Handed.operand(Each.SameAs);
+    P->Core.Words[Core.Abi.FirstArgument + Position] =
+        Entry.Handed.operand(Each.SameAs);
     if (Each.SameAs != Position)
       continue;
     const uint32_t Detail = Each.IsSharing ? Made.Judge->standIn() : 0;
     for (const unsigned Share : seq(P->Open->Graph.shares()))
-      P->Memory.change({ObjectId(Objects::FirstOperand + Position), 0, int32_t(4 * Share)})
-          .Bytes.fill(Each.IsSharing ? Value::kept(Words.add({Meaning::share(Share, Detail)}))
+      P->Memory
+          .change({ObjectId(Objects::FirstOperand + Position), 0,
+                   int32_t(4 * Share)})
+          .Bytes.fill(Each.IsSharing ? Value::kept(Words.add(
+                                           {Meaning::share(Share, Detail)}))
                                      : Anything());
   }
   Made.Before = P->Core;
   return P;
 }
 
-/// Whether it has used only its frame and its operands, and whole words of both.
+/// Whether it has used only its frame and its operands, and whole words of
+/// both.
 bool Routines::keepsToOperands(Recording &Made, unsigned Count) {
   const Path &P = *Made.After;
   for (const uint64_t Key : P.Memory.sortedKeys())
@@ -122,10 +134,9 @@ Routines::Recording *Routines::recordingFor(const Activation &Callee,
   auto Made = std::make_unique<Recording>();
   Made->Judge = Run.Judge.scratch();
   Made->Run = std::make_unique<Search>(Run.Entry, *Made->Judge);
-  Made->After = exploreRoutine(*Made->Run, standInPath(*Made, Given), Callee.Address,
-                               MaxRoutineInstructions);
+  Made->After = exploreRoutine(*Made->Run, standInPath(*Made, Given),
+                               Callee.Address, MaxRoutineInstructions);
   Run.Instructions += Made->Run->Instructions;
-  if (getenv("DBG")) { errs() << "rec " << Given.size() << " " << bool(Made->After) << " " << Made->Run->Instructions << "\n"; for (auto &F : ArrayRef(Made->Run->Findings).take_front(2)) errs() << "   " << F.Message << " " << (F.Where ? Run.Entry.File.describe(F.Where->Address) : "") << "\n"; } // DBG
   if (Made->After && cut(*Made->Run, *Made->After, Ending::Optional) &&
       Made->Run->Findings.empty() && !Made->Judge->needsWholePaths() &&
       keepsToOperands(*Made, Given.size()))
@@ -133,8 +144,8 @@ Routines::Recording *Routines::recordingFor(const Activation &Callee,
   return Entry->second.get();
 }
 
-bool Routines::fits(const Recording &Known, const Path &P, const Activation &Callee,
-                    const Operands &Given) const {
+bool Routines::fits(const Recording &Known, const Path &P,
+                    const Activation &Callee, const Operands &Given) const {
   // The circuit must know what an ISW product is of.
   for (const auto &[Position, Each] : enumerate(Given))
     if (Known.Judge->hasCircuit() && Each.Detail == 0 &&
@@ -175,10 +186,13 @@ void Routines::apply(const Recording &Known, Path &P, const Activation &Callee,
       }
     } else if (Result.kind() == Value::Public && !Result.isConstant()) {
       const Sum &Parts = Entry.Table[Result.number().Terms];
-      const uint32_t Position = Parts.Object.value_or(0) - Objects::FirstOperand;
-      Into = Entry.Table.isTracked(Result.number()) ? Value(Entry.Untraceable) : Value::anyPublic();
+      const uint32_t Position =
+          Parts.Object.value_or(0) - Objects::FirstOperand;
+      Into = Entry.Table.isTracked(Result.number()) ? Value(Entry.Untraceable)
+                                                    : Value::anyPublic();
       if (Parts.Rest == 0 && Parts.Share == 0 && Position < Given.size())
-        Into = Entry.Handed.stackPointer().plus(Given[Position].Offset + Result.number().Const);
+        Into = Entry.Handed.stackPointer().plus(Given[Position].Offset +
+                                                Result.number().Const);
     }
   };
 
@@ -201,12 +215,16 @@ void Routines::apply(const Recording &Known, Path &P, const Activation &Callee,
   std::vector<std::pair<int32_t, Value>> Stored;
   Stored.reserve(Given.size() * Shares + Known.Frame.size());
   for (const auto &[Position, Each] : enumerate(Given))
-    for (int32_t At = 0; At < int32_t(4 * Shares) && Each.SameAs == Position; At += 4)
-      if (const Cell *Result = After.Memory.find({ObjectId(Objects::FirstOperand + Position), 0, At});
+    for (int32_t At = 0; At < int32_t(4 * Shares) && Each.SameAs == Position;
+         At += 4)
+      if (const Cell *Result = After.Memory.find(
+              {ObjectId(Objects::FirstOperand + Position), 0, At});
           Result->Written != 0)
-        Take(Stored.emplace_back(Each.Offset + At, Value()).second, Result->Bytes[0]);
+        Take(Stored.emplace_back(Each.Offset + At, Value()).second,
+             Result->Bytes[0]);
   for (const auto &[Offset, Result] : Known.Frame)
-    if (const Cell *Old = P.Memory.find({Objects::Stack, 0, Callee.Top + Offset});
+    if (const Cell *Old =
+            P.Memory.find({Objects::Stack, 0, Callee.Top + Offset});
         !After.Open->isPublic(Result))
       Stored.emplace_back(Callee.Top + Offset, Value::anyShare(Value::NoIndex));
     else if (Old && Old->Bytes[0].kind() != Value::Absent)
@@ -220,12 +238,14 @@ void Routines::apply(const Recording &Known, Path &P, const Activation &Callee,
   for (const auto &[Place, Detail] : zip(Detailed, Details)) {
     Meaning Means = Theirs.meaningOf(Place.second);
     Means.Detail = Detail;
-    *Place.first = Value::kept(Run.Kept.add({Means, ~0u, 0, Theirs[Place.second.serial()].Site}));
+    *Place.first = Value::kept(
+        Run.Kept.add({Means, ~0u, 0, Theirs[Place.second.serial()].Site}));
   }
   for (const auto &[Offset, Result] : Stored) {
     Cell &Target = P.Memory.change({Objects::Stack, 0, Offset});
     if (Target.Bytes[0] != Result || !Target.isWhole() || Target.Litter != 0)
-      Target = {{Result, Result, Result, Result}, P.Open->Graph.Site, 0xf, 0, false};
+      Target = {
+          {Result, Result, Result, Result}, P.Open->Graph.Site, 0xf, 0, false};
   }
   ++Run.SecretSteps;
 }

@@ -12,7 +12,8 @@ void Search::report(Finding New) {
   if (New.Severity == Status::Flawed && New.Kind == Problem::Residue &&
       Entry.Asked.HandWritten) {
     constexpr StringLiteral Excuse = "the caller cleans up: ";
-    if (none_of(Assumptions, [&](StringRef A) { return A.starts_with(Excuse); }))
+    if (none_of(Assumptions,
+                [&](StringRef A) { return A.starts_with(Excuse); }))
       Assumptions.insert(Excuse.str() + New.Message);
     return;
   }
@@ -23,7 +24,8 @@ void Search::report(Finding New) {
 }
 
 bool Search::keepApart(JoinedPlace Where) {
-  if (Where.Point == 0 || !Entry.Apart[Where.Point].insert(Where.Location).second)
+  if (Where.Point == 0 ||
+      !Entry.Apart[Where.Point].insert(Where.Location).second)
     return false;
   Interrupted = Lesson;
   return true;

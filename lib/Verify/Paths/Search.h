@@ -33,13 +33,15 @@ struct Subject {
   /// Whether it is, or may be, the address of a secret or a local.
   bool leadsToShares(Number Address, const Facts &Known) const {
     return Table.isTracked(Address) ||
-           (Handed.hasGlobals() && (Handed.globalAt(Known.sampleOf(Address)) || Handed.globalAt(Address.Const)));
+           (Handed.hasGlobals() && (Handed.globalAt(Known.sampleOf(Address)) ||
+                                    Handed.globalAt(Address.Const)));
   }
   /// Whether a constant alone tells its share from the next.
   bool pointsAmongShares(Number Address, const Facts &Known) const {
     const Sum &Parts = Table[Address.Terms];
     if (Parts.Object)
-      return Parts.Object == Objects::Stack || Asked.Packed.count(*Parts.Object);
+      return Parts.Object == Objects::Stack ||
+             Asked.Packed.count(*Parts.Object);
     return !Table.isTracked(Address) && leadsToShares(Address, Known);
   }
 

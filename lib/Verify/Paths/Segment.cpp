@@ -11,7 +11,8 @@ Serial KeptWords::input(SecretWord Where, unsigned Share) {
   const auto [Entry, IsNew] = Inputs.try_emplace(
       {Make_64(Where.Buffer, Where.Offset), Make_64(Where.Varying, Share)});
   if (IsNew) {
-    Entry->second = add({Judge.input(Where, Share), ~0u, 0, 0, uint32_t(Places.size())});
+    Entry->second =
+        add({Judge.input(Where, Share), ~0u, 0, 0, uint32_t(Places.size())});
     Places.push_back(Where);
   }
   return Entry->second;
@@ -76,7 +77,8 @@ TracedWord Segment::import(Value V) {
 
   const Number N = V.kind() == Value::Public ? V.number() : Table.unknown();
   // Each share index may use a public word in a frame of its own.
-  if (const Symbol *S = Table.asSymbol(N); S && S->Is == Symbol::Computed &&
+  if (const Symbol *S = Table.asSymbol(N);
+      S && S->Is == Symbol::Computed &&
       S->Code == binary::Opcode::RotateRight && S->Operands[1].isConstant())
     return import(S->Operands[0]).rotated(S->Operands[1].Const + V.turn());
   if (Table[N.Terms].Factor < 0 && Table.asSymbol(Table.subtract({~0u}, N)))

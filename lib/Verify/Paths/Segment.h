@@ -31,7 +31,9 @@ public:
     return Words.size() - 1;
   }
   Serial input(SecretWord Where, unsigned Share);
-  SecretWord placeOf(const KeptWord &Input) const { return Places[Input.Input]; }
+  SecretWord placeOf(const KeptWord &Input) const {
+    return Places[Input.Input];
+  }
 
   /// Of a value that is not Traced.
   Meaning meaningOf(Value V) const;

@@ -11,7 +11,9 @@ namespace {
 
 constexpr uint64_t MaxJumpTable = 1024;
 
-uint32_t bitsOf(unsigned Bytes) { return maskTrailingOnes<uint32_t>(8 * Bytes); }
+uint32_t bitsOf(unsigned Bytes) {
+  return maskTrailingOnes<uint32_t>(8 * Bytes);
+}
 
 } // namespace
 
@@ -33,7 +35,8 @@ std::optional<Value> Machine::readGenerator(uint32_t Address, unsigned Bytes) {
       State = Polls;
     else
       Now = Now == Generator::Busy ? Generator::Drained : Generator::Ready;
-    return Number{Now == Generator::Ready ? bitsOf(Bytes) & Options.RngReady : 0};
+    return Number{Now == Generator::Ready ? bitsOf(Bytes) & Options.RngReady
+                                          : 0};
   }
   if ((!Polled && Options.Rng != RngKind::Fast) || Address != Options.RngData)
     return std::nullopt;
@@ -51,19 +54,23 @@ Value Machine::loadPublic(const Spot &From, Number Address, unsigned Bytes,
   Found.Ones = bitsOf(Bytes);
   Found.Lost = P.AddressEscaped && Bytes == 4;
   Found.Origin = IsData ? Run.Entry.Reads.load(Address) : 0;
-  const Section *Home = Address.isConstant() ? File.sectionAt(Address.Const) : nullptr;
+  const Section *Home =
+      Address.isConstant() ? File.sectionAt(Address.Const) : nullptr;
   if (Home && File.isUnresolved(Address.Const))
     giveUp("it loads a word with an unknown kind of relocation");
   if (Home && !Home->Writable && File.bytesAt(Address.Const).size() >= Bytes) {
     uint32_t Word = 0;
-    for (const auto &[Index, Byte] : enumerate(File.bytesAt(Address.Const).take_front(Bytes)))
+    for (const auto &[Index, Byte] :
+         enumerate(File.bytesAt(Address.Const).take_front(Bytes)))
       Word |= uint32_t(Byte) << 8 * Index;
     return Number{Word};
   }
   if (From.Terms != 0 && P.ShareEscaped)
     giveUp("it may read back a share from public memory");
-  if (From.Terms == 0 && (P.ShareEscaped || !Run.Entry.Asked.Fixed.Bytes.empty()))
-    if (const Value Held = Storage.load(From, Bytes); !isPublic(Held) || Held.isConstant())
+  if (From.Terms == 0 &&
+      (P.ShareEscaped || !Run.Entry.Asked.Fixed.Bytes.empty()))
+    if (const Value Held = Storage.load(From, Bytes);
+        !isPublic(Held) || Held.isConstant())
       return Held;
   return Table.create(Found);
 }
@@ -78,8 +85,10 @@ Value Machine::loadRandom(const Spot &From, unsigned Bytes) {
   const Cell *Seen = From.Terms == 0 ? P.Memory.find(From.At) : nullptr;
   if (Seen && Seen->Written != 0)
     return Storage.load(Noted, Bytes);
-  const bool IsNew = Ahead.isConstant() && (int32_t(Ahead.Const) >= 0 || From.Terms == 0);
-  if (!IsNew || (From.At.Offset & 3) + Bytes > 4 || Table[From.Terms].Step % 4 != 0) {
+  const bool IsNew =
+      Ahead.isConstant() && (int32_t(Ahead.Const) >= 0 || From.Terms == 0);
+  if (!IsNew || (From.At.Offset & 3) + Bytes > 4 ||
+      Table[From.Terms].Step % 4 != 0) {
     giveUp("it is not known whether this random word was read before");
     return {};
   }
@@ -104,16 +113,19 @@ void Machine::load(const Instruction &I, const Operation &Op, Number Address) {
     Address = P.Core.Known.settled(Address);
   // The entries of a jump table are taken one by one.
   if (const Sum &Index = Table[Address.Terms];
-      I.Flow != Instruction::Straight && Op.A.isConstant() && !Address.isConstant())
+      I.Flow != Instruction::Straight && Op.A.isConstant() &&
+      !Address.isConstant())
     if (const ConstantRange Range = P.Core.Known.rangeOf({0, Index.Primitive});
         !Range.isSizeLargerThan(MaxJumpTable)) {
-      ask({CmpInst::ICMP_EQ, {0, Index.Primitive},
+      ask({CmpInst::ICMP_EQ,
+           {0, Index.Primitive},
            {uint32_t(Range.getLower().getZExtValue())}});
       return;
     }
 
-  std::optional<Value> Loaded =
-      Address.isConstant() ? readGenerator(Address.Const, Op.Bytes) : std::nullopt;
+  std::optional<Value> Loaded = Address.isConstant()
+                                    ? readGenerator(Address.Const, Op.Bytes)
+                                    : std::nullopt;
   std::optional<Spot> From;
   if (State != Done || (!Loaded && !(From = follow(Address))))
     return;
@@ -149,12 +161,15 @@ void Machine::storeTo(const Spot &To, unsigned Bytes, Value New, bool Saves) {
   const uint32_t Support = open().supportOf(New) & bitsOf(Bytes);
   const auto InField = [&](unsigned Byte) {
     return (Support & bitsOfByte(Byte)) != 0 &&
-           Handed.isPublicByte(To.At.Object, To.At.Offset + To.Where.Sample + Byte);
+           Handed.isPublicByte(To.At.Object,
+                               To.At.Offset + To.Where.Sample + Byte);
   };
-  const bool IsOutside = To.In == Spot::PublicMemory || To.In == Spot::RandomWords;
+  const bool IsOutside =
+      To.In == Spot::PublicMemory || To.In == Spot::RandomWords;
   if (Support != 0 && To.Terms != 0 && To.In != Spot::Stack &&
       (IsOutside || any_of(seq(4u), InField)))
-    return stop(Run.Entry.Asked.HandWritten ? Status::Undecided : Status::Flawed,
+    return stop(Run.Entry.Asked.HandWritten ? Status::Undecided
+                                            : Status::Flawed,
                 Problem::Residue,
                 "a word that is not public is stored in public memory", New);
   if (To.In == Spot::RandomWords && To.Terms != 0)
@@ -163,8 +178,8 @@ void Machine::storeTo(const Spot &To, unsigned Bytes, Value New, bool Saves) {
     return Storage.store(To, Bytes, New, Saves);
 
   P.ShareEscaped |= Support != 0;
-  P.AddressEscaped |= isPublic(New) &&
-                      Run.Entry.leadsToShares(open().numberOf(New), P.Core.Known);
+  P.AddressEscaped |= isPublic(New) && Run.Entry.leadsToShares(
+                                           open().numberOf(New), P.Core.Known);
   Storage.forgetFields();
   if (To.Terms != 0 && !Run.Entry.Asked.Fixed.Bytes.empty())
     for (const Term T : Table[To.Terms].Terms)
@@ -179,15 +194,18 @@ void Machine::store(const Instruction &I, const Operation &Op, Number Address) {
   const std::optional<Spot> To = follow(Address);
   if (!To)
     return;
-  if (const Section *Home = Address.isConstant() ? Run.Entry.File.sectionAt(Address.Const) : nullptr;
+  if (const Section *Home = Address.isConstant()
+                                ? Run.Entry.File.sectionAt(Address.Const)
+                                : nullptr;
       Home && !Home->Writable)
     return giveUp("it stores to read-only memory");
   const Value New = read(Op.C);
   if (Run.Entry.Asked.Leakage == Model::Transition) {
     graph().Passing = true;
-    const Value Sent = isPublic(New)   ? Value()
-                       : Op.Bytes == 4 ? New
-                                       : graph().mask(New.word(), bitsOf(Op.Bytes));
+    const Value Sent = isPublic(New) ? Value()
+                       : Op.Bytes == 4
+                           ? New
+                           : graph().mask(New.word(), bitsOf(Op.Bytes));
     Leaks.drive(LeakEvent::Store, Sent);
     if (Leaks.watchesOverwrites(LeakEvent::Store) &&
         (To->Terms == 0 || To->In == Spot::Secret || To->In == Spot::Stack))
@@ -200,14 +218,16 @@ void Machine::store(const Instruction &I, const Operation &Op, Number Address) {
 void Machine::transfer(const Instruction &I, const Operation &Op) {
   const Value Base = wordIn(Op.A.From), Index = wordIn(Op.B.From);
   if (isPublic(Base) && isPublic(Index)) {
-    const Number Address = Table.add(numberOf(Op.A, Base), numberOf(Op.B, Index));
-    return Op.Code == Opcode::Store ? store(I, Op, Address) : load(I, Op, Address);
+    const Number Address =
+        Table.add(numberOf(Op.A, Base), numberOf(Op.B, Index));
+    return Op.Code == Opcode::Store ? store(I, Op, Address)
+                                    : load(I, Op, Address);
   }
   const Value Secret = isPublic(Base) ? Index : Base;
   if (I.Flow != Instruction::Straight)
     needPublic(Secret, "a jump");
-  else if (const auto Entry = graph().lookup(Op, open().wordOf(Base),
-                                             open().wordOf(Index), Run.Entry.File))
+  else if (const auto Entry = graph().lookup(
+               Op, open().wordOf(Base), open().wordOf(Index), Run.Entry.File))
     return write(Op.To, *Entry);
   stop(Status::Undecided, Problem::Timing,
        "an address depends on a word that is not public, and only the constant "

@@ -9,11 +9,13 @@ namespace maskpass::verify {
 namespace {
 
 /// Calls Visit for each byte that the one at Offset plus the sum may be.
-template <class Fn> void forEachByte(const Reach &Where, int32_t Offset, Fn Visit) {
+template <class Fn>
+void forEachByte(const Reach &Where, int32_t Offset, Fn Visit) {
   const int64_t Step = std::max(Where.Step, 1u);
   for (const Span Array : Where.Arrays) {
     const Span Own = Where.of(Offset, Array);
-    for (int64_t At = Offset + divideCeilSigned(Own.Begin - Offset, Step) * Step;
+    for (int64_t At =
+             Offset + divideCeilSigned(Own.Begin - Offset, Step) * Step;
          At < Own.End; At += Step)
       Visit(int32_t(At));
   }
@@ -25,11 +27,13 @@ uint32_t guessIndex(const Trace &Graph, NodeId Id) {
     const Node &N = Graph[Id];
     if (N.Op == NodeOp::Input)
       return N.B.Flip;
-    if (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].Means.Is == Meaning::Share)
+    if (N.Op == NodeOp::Carried &&
+        Graph.Carried[N.A.Flip].Means.Is == Meaning::Share)
       return Graph.Carried[N.A.Flip].Means.Index;
     if (N.Op <= NodeOp::Random)
       return Value::NoIndex;
-    const bool Passes = Graph.isPublic(N.A) || Graph[N.A.node()].Op == NodeOp::Random;
+    const bool Passes =
+        Graph.isPublic(N.A) || Graph[N.A.node()].Op == NodeOp::Random;
     Id = (Passes ? N.B : N.A).node();
   }
 }
@@ -53,9 +57,8 @@ void Memory::settleViews(const Spot &At, unsigned Bytes, bool Stores) {
     if (Open.Object != At.At.Object || Open.Share != At.At.Share ||
         Open.Cells.empty())
       return false;
-    const Span Used = {
-        Open.Cells.begin()->first + Open.Where.Values.Begin,
-        Open.Cells.rbegin()->first + Open.Where.Values.End + 3};
+    const Span Used = {Open.Cells.begin()->first + Open.Where.Values.Begin,
+                       Open.Cells.rbegin()->first + Open.Where.Values.End + 3};
     if (At.Terms == 0)
       return Open.Where.overlaps(
           Used.within({At.At.Offset, int64_t(At.At.Offset) + Bytes}));
@@ -116,10 +119,12 @@ void Memory::blurSecret(const View &Open, ArrayRef<int32_t> Offsets) {
       const int64_t At = First + Byte;
       Value &Held = Cells[Byte / 4].Bytes[Byte % 4];
       // A share in a public field stays, to be found at the return.
-      const bool IsResidue = Held.kind() != Value::Absent && !P.Open->isPublic(Held) &&
+      const bool IsResidue = Held.kind() != Value::Absent &&
+                             !P.Open->isPublic(Held) &&
                              Handed.isPublicByte(Open.Object, At);
       if (!IsResidue && Touched.contains(At) && Where.overlaps({At, At + 1}) &&
-          any_of(Offsets, [&](int32_t Offset) { return Where.fitsStep(At - Offset); }))
+          any_of(Offsets,
+                 [&](int32_t Offset) { return Where.fitsStep(At - Offset); }))
         Held = Value::absent();
     }
   }
@@ -138,11 +143,13 @@ Value Memory::blurred(Value V, uint32_t Bits, uint32_t Index) {
     return Value::anyPublic();
   }
   // Such a prover may yet give up a word's masks to make it a share.
-  if (V.kind() == Value::Kept && Index != Value::NoIndex && Run.Judge.joinsAllWords())
+  if (V.kind() == Value::Kept && Index != Value::NoIndex &&
+      Run.Judge.joinsAllWords())
     V = Open.wordOf(V);
   if (V.kind() != Value::Traced) {
     const Meaning Means = Run.Kept.meaningOf(V);
-    return Value::anyShare(Means.Is == Meaning::Share ? Means.Index : Value::NoIndex);
+    return Value::anyShare(Means.Is == Meaning::Share ? Means.Index
+                                                      : Value::NoIndex);
   }
   if (Index == Value::NoIndex)
     Index = guessIndex(Open.Graph, V.word().node());
