@@ -26,7 +26,7 @@ std::string describeArguments(const Request &Asked) {
                         : " null"));
   }
   if (!Asked.Fixed.Bytes.empty())
-    Parts.push_back(utostr(Asked.Fixed.Bytes.size()) + " bytes from --arg");
+    Parts.push_back(utostr(Asked.Fixed.Bytes.size()) + (Asked.Fixed.Bytes.size() == 1 ? " byte" : " bytes") + " from --arg");
   const std::string All = "public arguments and memory with which the code "
                           "stays within its objects";
   return Parts.empty() ? "all " + All

@@ -3,7 +3,7 @@
 // RUN: %mask_m4 -Os -DMASK_ORDER=2 -c %s -o %t.o && mask-verify %t.o | FileCheck %s --implicit-check-not='points to'
 // RUN: mask-verify --entry absorb --arg m.keys=@m+16 %t.o | FileCheck %s --check-prefix=INSIDE
 // INSIDE: absorb_masked_d2: secure
-// INSIDE: run with: m->keys points at byte 16 of m
+// INSIDE: holds on every path, for m->keys points at byte 16 of m
 //
 // The control: code for the value model lets the shares of a target follow each other.
 // RUN: %mask_m4 -O2 -DMASK_MODEL=MASK_MODEL_VALUE -c %s -o %t.o
@@ -54,7 +54,7 @@ MASKED void absorb(MASK_SECRET struct mac *m, MASK_SECRET const uint32_t block[s
 MASKED void copy(MASK_SECRET struct mac *to, MASK_SECRET const struct mac *from) { *to = *from; }
 
 // CHECK-LABEL: optional_masked_d{{.}}: secure
-// CHECK: run with: the secret pointer keys null
+// CHECK: conditional branches can go both ways
 // CHECK-NOT: one way only
 MASKED void optional(MASK_SECRET struct mac *m) {
   if (m->keys)
@@ -70,7 +70,6 @@ struct node {
 MASK_SECRET_POINTER(struct node, next);
 
 // CHECK-LABEL: walk_masked_d{{.}}: secure
-// CHECK: run with: lists of 8 elements
 MASKED void walk(MASK_SECRET uint32_t *all, MASK_SECRET const struct node *head) {
   for (const struct node *each = head; each; each = each->next)
     *all &= each->key;
@@ -84,7 +83,7 @@ struct lane {
 MASK_SECRET_POINTER(struct lane, keys);
 
 // CHECK-LABEL: lanes_masked_d{{.}}: secure
-// CHECK-NEXT: taken as public: the fields of l at bytes 4..7, 16..19,
+// CHECK-NEXT: taken as public: the fields of l at bytes 4..7, 16..19
 MASKED void lanes(MASK_SECRET struct lane *l, unsigned n) {
   for (unsigned i = 0; i < n; i++)
     if (!l[i].skip)

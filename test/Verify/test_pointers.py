@@ -92,7 +92,7 @@ def test_the_stride_of_the_context_is_not_that_of_the_target(function, verify):
     f = sign(function(3), targets=[{**TARGET, "bytes": 8}])
     f.emit("ldr r4, [r4, #4]")
     f.output(f.refresh(f.input("a")))
-    assert verify(f) == (3, {"gadget"})
+    assert verify(f) == (3, {"unsupported"})
 
 
 def test_a_pointer_into_another_secret(function, report):
@@ -121,7 +121,6 @@ def test_both_sides_of_a_test_for_null_run(function, report, leaks):
     f.emit("2:")
     found = report(f)
     assert found["verdict"] == ("flawed" if leaks else "secure")
-    assert "the secret pointer keys null" in found["runs"][-1]
     assert leaks or not found["one_way_branches"]
     assert report(f, "--arg", "a.keys=0")["verdict"] == found["verdict"]
 
@@ -152,19 +151,23 @@ def test_each_element_of_a_list_is_a_sharing_of_its_own(function, report):
     assert "a->next->next[0..3]" in json.dumps(report(f)["findings"])
 
 
-@pytest.mark.parametrize(("end", "verdict"), [("#0", "secure"), ("r6", "undecided")])
-def test_a_list_ends_with_null(function, report, end, verdict):
-    """The second waits for an element that never comes, unless the list is empty."""
+@pytest.mark.parametrize("leaks", [False, True])
+def test_a_list_may_have_any_length(function, report, leaks):
+    """The control recombines the hundredth element."""
     f = linked_list(function)
     f.output(f.refresh(f.input("b")))
     follow(f)
-    f.emit("cmp r4, #0", "beq.w 2f", "1:")
-    f.refresh(f.input("a"))
+    f.emit("cmp r4, #0", "beq.w 2f", "mov r6, #0", "1:")
+    shares = f.input("a")
+    f.emit("add r6, #1", "cmp r6, #100", "bne.w 3f")
+    if leaks:
+        f.xor(*shares)
+    else:
+        f.refresh(shares)
+    f.emit("3:")
     follow(f)
-    f.emit(f"cmp r4, {end}", "bne.w 1b", "2:")
-    found = report(f)
-    assert found["verdict"] == verdict
-    assert "lists of 8 elements" in found["runs"][0]
+    f.emit("cmp r4, #0", "bne.w 1b", "2:")
+    assert report(f)["verdict"] == ("flawed" if leaks else "secure")
 
 
 @pytest.mark.parametrize(
@@ -219,13 +222,13 @@ def test_fields_repeat_in_an_array_of_unknown_length(function, report, element):
     )
 
 
-def test_targets_that_do_not_fit_are_undecided(function, report):
+def test_a_target_may_have_any_size(function, report):
     f = sign(function(2), targets=[{**TARGET, "bytes": 2**32 - 1}])
     follow(f)
     f.output(f.refresh(f.input("b")))
-    found = report(f)
-    assert found["verdict"] == "undecided"
-    assert "too much memory" in found["findings"][0]["message"]
+    assert report(f)["verdict"] == "secure"
+    f.xor(*f.input("a"))
+    assert report(f)["verdict"] == "flawed"
 
 
 @pytest.mark.parametrize(

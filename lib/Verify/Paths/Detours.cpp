@@ -97,6 +97,19 @@ bool onlyComputesPublics(const binary::Instruction &I, const Path &P) {
          });
 }
 
+/// Whether a pointer to shares is null, as 1 or 0. Its stride is masked so.
+std::optional<Number> outcomeOfNullTest(Numbers &Table, Condition Question,
+                                        Value IfSo, Value IfNot,
+                                        Segment &Open) {
+  if (Question.Holds == CmpInst::ICMP_EQ)
+    std::swap(IfSo, IfNot);
+  if (!CmpInst::isEquality(Question.Holds) || Question.B != Number{} ||
+      !Table[Question.A.Terms].Object || Open.numberOf(IfSo) != Number{1} ||
+      Open.numberOf(IfNot) != Number{})
+    return std::nullopt;
+  return Table.compute(Opcode::Select, Question.A, {1}, {});
+}
+
 } // namespace
 
 bool waitForGenerator(Search &Run, Path &P, SiteId Poll) {
@@ -148,7 +161,11 @@ size_t chooseBetweenPublics(Search &Run, Path &P, ArrayRef<SiteId> Ahead,
       continue;
     if (!P.Open->isPublic(Held) || !P.Open->isPublic(Other.Words[R]))
       return Fail();
-    Held = Publics.join(Plain(Held), Plain(Other.Words[R]), R);
+    if (const auto Exact = outcomeOfNullTest(Run.Entry.Table, Question,
+                                             Other.Words[R], Held, *P.Open))
+      Held = *Exact;
+    else
+      Held = Publics.join(Plain(Held), Plain(Other.Words[R]), R);
   }
   for (const unsigned Index : seq<unsigned>(NumFlags))
     if (Flag &Held = P.Core.Flags[Index]; !Held.isSameAs(Other.Flags[Index]))

@@ -182,6 +182,17 @@ uint32_t Numbers::ones(Number A) const {
   return filledDown(std::min<uint64_t>(Most, UINT32_MAX)) & (Low | -Low);
 }
 
+/// No share is reached through a null pointer, so its stride is taken to be 0.
+bool Numbers::clearsStrideOfNull(Number Stride, Number Mask) {
+  const Symbol *Own = asSymbol(Stride);
+  if (!Own || Own->Is != Symbol::Stride)
+    return false;
+  const Symbol *Test = asSymbol(scale(Mask, ~0u));
+  return Test && Test->Code == Opcode::Select &&
+         Test->Operands[1] == Number{1} && Test->Operands[2] == Number{} &&
+         Sums[Test->Operands[0].Terms].Object == Own->Object;
+}
+
 std::optional<Number> Numbers::simplify(Opcode Code, Number A, Number B,
                                         Number C) {
   const bool ByConstant = B.isConstant();
@@ -196,7 +207,10 @@ std::optional<Number> Numbers::simplify(Opcode Code, Number A, Number B,
   case Opcode::Mul:
     return ByConstant ? std::optional(scale(A, B.Const)) : std::nullopt;
   case Opcode::And:
-    return A == B || (ByConstant && (ones(A) & ~B.Const) == 0)
+    if (clearsStrideOfNull(B, A))
+      return B;
+    return A == B || (ByConstant && (ones(A) & ~B.Const) == 0) ||
+                   clearsStrideOfNull(A, B)
                ? std::optional(A)
                : std::nullopt;
   case Opcode::Xor:

@@ -139,6 +139,7 @@ private:
 
   TermsId intern(const TermList &Terms);
   void describe(TermsId Id);
+  bool clearsStrideOfNull(Number Stride, Number Mask);
   std::optional<Number> simplify(binary::Opcode Code, Number A, Number B,
                                  Number C);
   uint32_t onesOf(binary::Opcode Code, Number A, Number B, Number C) const;

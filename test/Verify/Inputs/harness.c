@@ -2,7 +2,10 @@
 #include "board.h"
 #include <maskpass/shares.h>
 
-void MASK_ENTRY(entry)(uint32_t *s, size_t stride);
+void MASK_ENTRY(entry)(uint32_t *s, size_t stride, unsigned length);
+
+/* scripts/mutants finds this word in the file, and writes each length over it. */
+static const volatile unsigned length = 0x1e461e46;
 
 int main(void) {
   static uint32_t s[2][3];
@@ -12,6 +15,6 @@ int main(void) {
       s[1][i] = board_bench_random();
       s[0][i] = s[1][i] ^ (board_bench_random() & keep);
     }
-    BOARD_MEASURE(MASK_ENTRY(entry), s[0], sizeof s[0]);
+    BOARD_MEASURE(MASK_ENTRY(entry), s[0], sizeof s[0], length);
   }
 }

@@ -3,7 +3,8 @@
 
 static uint32_t rotate(uint32_t x, unsigned by) { return x << by | x >> (32 - by); }
 
-MASKED void entry(MASK_SECRET uint32_t s[static 3]) {
+MASKED void entry(MASK_SECRET uint32_t s[static 3], unsigned length) {
+  (void)length;
 #if FUNCTION == 0 /* A row of chi. */
   const uint32_t a = s[0], b = s[1], c = s[2];
   s[0] = a ^ (~b & c);
@@ -20,6 +21,16 @@ MASKED void entry(MASK_SECRET uint32_t s[static 3]) {
   s[2] = x ^ (z << 1) ^ ((y & z) << 2);
   s[1] = y ^ x ^ ((x | z) << 1);
   s[0] = z ^ y ^ ((x & y) << 3);
+#elif FUNCTION == 4 /* A block mode, with steps that only some lengths reach. */
+  for (; length >= 64; length -= 64) {
+    const uint32_t x = s[0];
+    s[0] = s[1] ^ (x & rotate(s[2], 7));
+    s[1] = x;
+  }
+  if (length == 36)
+    s[2] ^= s[0] | s[1];
+  else if (length & 1)
+    s[1] = rotate(s[1], 3) ^ s[2];
 #else               /* Bytes, and a product of one sharing with itself. */
   uint8_t *bytes = (uint8_t *)s;
   bytes[5] = bytes[0] & bytes[1];
