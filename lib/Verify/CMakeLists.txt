@@ -14,8 +14,10 @@ maskpass_add_library(Verify
   Paths/Memory.cpp Paths/Numbers.cpp Paths/Objects.cpp Paths/Outputs.cpp
   Paths/PublicReads.cpp Paths/Routines.cpp Paths/Search.cpp Paths/Segment.cpp
   Paths/Transfers.cpp Paths/Views.cpp
-  Structure/Composition.cpp Structure/ExactCheck.cpp
-  Structure/GadgetProver.cpp Structure/GadgetShape.cpp Structure/Randoms.cpp Structure/Reports.cpp Structure/Roles.cpp
+  Structure/Allocated.cpp Structure/Composition.cpp Structure/DescribedRoles.cpp
+  Structure/Descriptions.cpp Structure/ExactCheck.cpp Structure/GadgetProver.cpp
+  Structure/GadgetShape.cpp Structure/Matcher.cpp Structure/Randoms.cpp
+  Structure/Reports.cpp Structure/Roles.cpp
   Structure/Sharings.cpp Structure/SmallGadget.cpp Structure/Structure.cpp
   Structure/Transitions.cpp
   DEPENDS MaskPassBinary MaskPassGadgets MaskPassManifest MaskPassProbing

@@ -8,12 +8,12 @@
 // The product on four shares is only SNI. It must feed one gadget input and nothing else.
 // RUN: %{fewer} -DMASK_ORDER=3 2>&1 | FileCheck %s --check-prefix=FOUR
 // RUN: mask-sim --entry chain %t.o | FileCheck %s -DWORDS=11 --check-prefix=DRAWN
-// RUN: sh -c 'mask-verify --entry chain %t.o; test $? = 3'
+// RUN: mask-verify --entry chain %t.o
 // DRAWN: random_words=[[WORDS]]{{( |$)}}
 
 // RUN: %{fewer} -DMASK_ORDER=5 2>&1 | FileCheck %s --check-prefix=SIX
 // RUN: mask-sim --entry chain %t.o | FileCheck %s -DWORDS=24 --check-prefix=DRAWN
-// RUN: sh -c 'mask-verify --entry chain %t.o; test $? = 3'
+// RUN: mask-verify --entry chain %t.o
 
 // PINI needs a refresh too, which costs more than is saved.
 // RUN: %{fewer} -DMASK_ORDER=5 -DMASK_SCHEME=MASK_SCHEME_PINI 2>&1 | FileCheck %s --check-prefix=PINI
@@ -21,6 +21,7 @@
 
 // RUN: %{fewer} -DMASK_ORDER=31 2>&1 | FileCheck %s --check-prefix=MANY
 // RUN: mask-sim --entry chain %t.o | FileCheck %s -DWORDS=830 --check-prefix=DRAWN
+// RUN: mask-verify --entry chain %t.o
 
 // FOUR: remark: 1 of the 2 products in the code draw 5 random words in place of 6
 // SIX:  remark: 2 of the 2 products in the code draw 12 random words in place of 15

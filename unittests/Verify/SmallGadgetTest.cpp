@@ -24,6 +24,27 @@ TEST(SmallGadget, ProvesWhatTheGadgetsClaim) {
   }
 }
 
+TEST(SmallGadget, AProbeOnTwoWiresCountsOnce) {
+  for (unsigned Shares = 3; Shares <= MaxExactShares; ++Shares) {
+    const Gadget G = describe(GadgetKind::IswBalanced, Shares);
+    const auto Find = [&](const char *Formula) {
+      WireId Id = 0;
+      while (G.formula(Id) != Formula)
+        ++Id;
+      return Id;
+    };
+    const auto HoldsWith = [&](const WideProbe &Extra) {
+      std::vector<WideProbe> All = singleProbes(G);
+      All.insert(All.begin(), Extra);
+      return hasProperty(G, Property::Sni, All, 1);
+    };
+    EXPECT_TRUE(HoldsWith({{Find("a0&b1"), G.input(0, 0)}}));
+    EXPECT_FALSE(HoldsWith({{Find("a0&b1"), Find("a1&b0")}}));
+    EXPECT_TRUE(HoldsWith({{Find("a0&b0"), G.Outputs[0]}, 1}));
+    EXPECT_FALSE(HoldsWith({{Find("a0&b1"), G.Outputs[0]}, 1}));
+  }
+}
+
 TEST(SmallGadget, RejectsTheKnownMistakes) {
   unsigned Tried = 0;
   for (unsigned Shares = 2; Shares <= MaxExactShares; ++Shares)

@@ -1,7 +1,11 @@
 //===- ExactCheck.cpp - Checks a recovered gadget on its own wires --------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "ExactCheck.h"
+
 #include "Structure.h"
+
+#include "llvm/ADT/SetOperations.h"
 
 using namespace llvm;
 
@@ -14,19 +18,27 @@ public:
   Copier(const Structure &S, const FoundGadget &G, const GadgetShape &Shape)
       : Exact("recovered", G.Outputs.size(), G.Of == Family::Refresh ? 1 : 2),
         S(S), Multiplies(G.Of != Family::Refresh) {
-    for (const auto &[Index, Start] : enumerate(Shape.Starts))
+    for (const auto &[Index, Start] : enumerate(Shape.Starts)) {
       Ands[Start.Id] = {Index, Index};
+      // Only an ISW product has them in order.
+      if (G.Of == Family::Isw) {
+        input(Start.A, 0, Index);
+        input(Start.B, 1, Index);
+      }
+    }
     for (const GadgetShape::Pair &Pair : Shape.Pairs) {
       Ands[Pair.Crosses[0].Id] = {Pair.I, Pair.J};
       Ands[Pair.Crosses[1].Id] = {Pair.J, Pair.I};
     }
     for (const NodeId Out : G.Outputs) {
       Share = S.Found[Out].Index;
-      Exact.Outputs.push_back(copySum(S.Graph[Out]));
+      Exact.Outputs.push_back(OfNode[Out] = copySum(S.Graph[Out]));
     }
   }
 
   Gadget Exact;
+  DenseMap<NodeId, WireId> OfNode;
+  SmallVector<std::pair<NodeId, WireId>, 8> Inputs;
 
 private:
   WireId copySum(const Node &N) {
@@ -40,29 +52,45 @@ private:
   WireId copyHalf(NodeId Half) {
     const Node &N = S.Graph[Half];
     const NodeId Mask = (S.Found[N.A].isWire() ? N.A : N.B).node();
-    const WireId A = Exact.input(0, Share);
+    const WireId A = input(S.Found[N.A].isWire() ? N.B : N.A, 0, Share);
     if (S.Found[Mask].Is == Role::Random) {
       const WireId R = copy(Mask);
       return Exact.bitAnd(Exact.bitNot(A), R);
     }
     const Node &Sum = S.Graph[Mask];
-    const WireId R = copy((S.Found[Sum.A].isWire() ? Sum.A : Sum.B).node());
-    return Exact.bitAnd(A, Exact.bitXor(Exact.input(1, Ands[Half].second), R));
+    const bool RandomFirst = S.Found[Sum.A].isWire();
+    const WireId R = copy((RandomFirst ? Sum.A : Sum.B).node());
+    const WireId B = input(RandomFirst ? Sum.B : Sum.A, 1, Ands[Half].second);
+    return Exact.bitAnd(A, OfNode[Mask] = Exact.bitXor(B, R));
+  }
+
+  WireId input(TracedWord W, unsigned Operand, unsigned Index) {
+    const std::pair Pair(W.node(), Exact.input(Operand, Index));
+    if (!is_contained(Inputs, Pair))
+      Inputs.push_back(Pair);
+    return Pair.second;
   }
 
   /// NoWire for a constant.
   WireId copy(NodeId Id) {
+    if (OfNode.contains(Id))
+      return OfNode[Id];
+    const WireId Copy = copyAnew(Id);
+    if (Copy != NoWire && Exact.Wires[Copy].Code != Wire::Input)
+      OfNode[Id] = Copy;
+    return Copy;
+  }
+
+  WireId copyAnew(NodeId Id) {
     const NodeRole &R = S.Found[Id];
-    if (R.Is == Role::Random) {
-      const auto [Known, IsNew] = Randoms.try_emplace(Id);
-      return IsNew ? Known->second = Exact.random() : Known->second;
-    }
+    if (R.Is == Role::Random)
+      return Exact.random();
     if (R.Is == Role::Half)
       return copyHalf(Id);
     if (R.isWire() && S.Graph[Id].Op == NodeOp::Xor)
       return copySum(S.Graph[Id]);
     if (!Multiplies)
-      return Exact.input(0, Share);
+      return input(TracedWord::of(Id), 0, Share);
     if (S.Graph[Id].Op != NodeOp::And)
       return NoWire;
     return Exact.bitAnd(Exact.input(0, Ands[Id].first),
@@ -73,25 +101,80 @@ private:
   const bool Multiplies;
   unsigned Share = 0;
   SmallDenseMap<NodeId, std::pair<unsigned, unsigned>, 32> Ands;
-  SmallDenseMap<NodeId, WireId, 8> Randoms;
 };
 
 } // namespace
 
-bool passesExactCheck(const Structure &S, const FoundGadget &G,
-                      const GadgetShape &Shape) {
-  const Gadget Exact = Copier(S, G, Shape).Exact;
-  std::string Key(1, char(S.Graph.shares()));
-  for (const Wire &W : Exact.Wires)
+CheckedWiring &CheckedWiring::of(const Gadget &G, ArrayRef<WideProbe> Rows) {
+  std::string Key(1, char(G.Shares));
+  for (const Wire &W : G.Wires)
     Key += {char(W.Code), char(W.A), char(W.B)};
-  // The verdict depends on the key alone, so all runs may share it.
-  thread_local std::map<std::string, bool> Verdicts;
-  const auto [Known, IsNew] = Verdicts.try_emplace(std::move(Key));
-  if (IsNew)
-    Known->second =
-        hasProperty(Exact, Property::Sni) &&
-        (G.Of != Family::Pini || hasProperty(Exact, Property::Pini));
-  return Known->second;
+  thread_local std::map<std::pair<std::string, std::vector<WideProbe>>,
+                        CheckedWiring>
+      All;
+  return All.try_emplace({std::move(Key), Rows}, G, Rows).first->second;
+}
+
+CheckedWiring::CheckedWiring(Gadget Wiring, ArrayRef<WideProbe> Rows)
+    : G(std::move(Wiring)), Passed(Rows.begin(), Rows.end()) {
+  for (const WideProbe &Each : singleProbes(G))
+    Passed.insert(Each);
+  Always = Passed;
+  HoldsAlone = tryWith(Always, {});
+}
+
+bool CheckedWiring::tryWith(const std::set<WideProbe> &New,
+                            const std::set<WideProbe> &Old) const {
+  std::vector<WideProbe> All(New.begin(), New.end());
+  append_range(All, Old);
+  return all_of(G.Claims, [&](Property Claim) {
+    return hasProperty(G, Claim, All, New.size());
+  });
+}
+
+bool CheckedWiring::holds(const std::set<WideProbe> &Transitions) {
+  const std::set<WideProbe> New = set_difference(Transitions, Passed);
+  if (New.empty() || !HoldsAlone)
+    return HoldsAlone;
+  if (const auto Known = Others.find(Transitions); Known != Others.end())
+    return Known->second;
+  if (!tryWith(New, Passed))
+    return Others[Transitions] = tryWith(Transitions, Always);
+  set_union(Passed, New);
+  return true;
+}
+
+GadgetWires copyWires(const Structure &S, const FoundGadget &G,
+                      const GadgetShape &Shape) {
+  Copier Copied(S, G, Shape);
+  Gadget &Exact = Copied.Exact;
+  Exact.Claims = {Property::Sni};
+  if (G.Of == Family::Pini)
+    Exact.Claims.push_back(Property::Pini);
+  GadgetWires Result = {nullptr, std::move(Copied.OfNode), Exact.Outputs,
+                        std::move(Copied.Inputs)};
+
+  std::vector<WideProbe> Rows;
+  if (Exact.Shares > 2 && S.Graph.Asked.Leakage == Model::Transition) {
+    for (const unsigned Share : seq(Exact.Shares))
+      Rows.push_back({{}, uint8_t(1 << Share)});
+    for (const auto &[Id, Copy] : Result.OfNode)
+      if (const uint32_t Row = S.Found[Id].row(); Row < Exact.Shares)
+        Rows[Row].Wires.push_back(Copy);
+    for (WideProbe &Row : Rows)
+      sort(Row.Wires);
+  }
+  Result.Checked = &CheckedWiring::of(Exact, Rows);
+  return Result;
+}
+
+GadgetWires wiresOf(const Match &M) {
+  GadgetWires Result;
+  Result.Checked = &CheckedWiring::of(M.Of->Wiring, {});
+  for (const auto &[Id, Word] : enumerate(M.Words))
+    if (Word.node() != 0)
+      Result.OfNode[Word.node()] = Id;
+  return Result;
 }
 
 } // namespace maskpass::verify

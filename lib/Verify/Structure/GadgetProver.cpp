@@ -89,7 +89,7 @@ public:
   }
 
   bool hasCircuit() const override {
-    return Gadgets[unsigned(Family::Isw)] != 0;
+    return count(Family::Isw) + count(Family::Described) != 0;
   }
 
   Proof finish() override {
@@ -105,12 +105,17 @@ public:
                           "it is not known how the operands of this ISW "
                           "product are related to other words",
                           {}}};
-    } else if (Gadgets[unsigned(Family::Isw)] != 0 || !Returns.empty()) {
-      Result.Findings = checkComposition(Whole.Linear, *Code, Returns);
+    } else if (hasCircuit() || !Returns.empty()) {
+      Result.Findings = checkComposition(Whole, *Code, Returns, Published);
     }
     Result.Claims = ByDistributions ? ByDistributions->Claims : claims();
     if (ByDistributions)
       Result.Assumptions = ByDistributions->Assumptions;
+    if (count(Family::Described) != 0 && Asked.Entry.Interface.Declassifies &&
+        Asked.Entry.Options.Tables != TableMethod::Bitslice)
+      Result.Assumptions.emplace_back(
+          "the field operations are correct, so that what is declassified does "
+          "not depend on a mask");
     return Result;
   }
 
@@ -140,12 +145,15 @@ public:
     for (const auto &[Sum, More] : zip(Gadgets, Once.Gadgets))
       Sum += More;
     Randoms += Once.Randoms;
+    Whole.OnlySni.insert(Once.Whole.OnlySni.begin(), Once.Whole.OnlySni.end());
     Code = Once.Code;
     if (!Untracked && Once.Untracked)
       Untracked = Once.Untracked;
   }
 
 private:
+  uint64_t count(Family Of) const { return Gadgets[unsigned(Of)]; }
+
   /// Whether what looks finished may be the start of something longer.
   bool mayGoOn(const Structure &S) const {
     const std::vector<FoundGadget> &All = S.Found.Gadgets;
@@ -236,19 +244,23 @@ private:
                          bool Exact = true) {
       All.push_back({Property.str(), Evidence.str(), Exact});
     };
-    const auto Count = [&](Family Of) { return Gadgets[unsigned(Of)]; };
     Add("isolation", "outside gadgets each word has one share index");
     Add("gadgets",
-        Twine(Count(Family::Isw)) + " ISW and " + Twine(Count(Family::Pini)) +
-            " PINI1 products, " + Twine(Count(Family::Refresh)) +
+        Twine(count(Family::Isw)) + " ISW and " + Twine(count(Family::Pini)) +
+            " PINI1 products, " + Twine(count(Family::Refresh)) +
             " refreshes; " +
             (Shares <= MaxExactShares
                  ? "SNI, checked on their own wires"
                  : "wired as the published proofs require"),
         Shares <= MaxExactShares);
+    if (count(Family::Described) != 0)
+      Add("other gadgets",
+          Twine(count(Family::Described)) +
+              " are wired as the compiler describes them",
+          false);
     Add("randomness", Twine(Randoms) + " words, each in one place");
     Add("composition",
-        Count(Family::Isw) == 0
+        !hasCircuit()
             ? "every gadget is PINI, and those compose freely"
             : "no register-probing attack on the rebuilt circuit, by the "
               "tight private circuits theorem",
@@ -259,8 +271,11 @@ private:
     Add("transitions",
         Shares == 2 ? "the XOR of any two successive words is "
                       "independent of the secrets"
-                    : "each one shows one word, or words of one share index");
-    if (Shares > 2)
+        : Shares <= MaxExactShares
+            ? "each gadget holds at the full order against probes that see "
+              "both words; outside them both have one share index"
+            : "each one shows one word, or words of one share index");
+    if (Shares > MaxExactShares)
       Add("several transitions",
           "proved for " + Twine((Shares - 1) / 2) + " at once; for " +
               Twine(Shares - 1) + ", a share index is taken for one probe",
@@ -275,7 +290,7 @@ private:
   WholeCircuit Whole;
   std::vector<Sharing> StandIns;
   /// By Family.
-  std::array<uint64_t, 3> Gadgets = {};
+  std::array<uint64_t, 4> Gadgets = {};
   uint64_t Randoms = 0;
   std::vector<std::vector<Returned>> Returns;
   /// The gadgets that findStale() relied on. No ISW product may take them.

@@ -123,13 +123,14 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
   for (NodeId Id = 1; Id < Graph.size(); ++Id)
     if (Graph[Id].Op == NodeOp::And)
       for (const TracedWord Operand : {Graph[Id].A, Graph[Id].B})
-        if (Graph[Operand.node()].Op == NodeOp::Random)
+        if (Graph[Operand.node()].Op == NodeOp::Random &&
+            Found[Operand].Of != Family::Described)
           Found.Nodes[Operand.node()].Of = Family::Pini;
 
   const std::vector<uint8_t> Indices = plainIndices(Graph);
   bool Guessed = false;
   for (NodeId Id = 1; Id < Graph.size(); ++Id) {
-    if (Graph[Id].Op != NodeOp::Random || Found[Id].Of == Family::Pini)
+    if (Graph[Id].Op != NodeOp::Random || Found[Id].Of != Family::Refresh)
       continue;
     Way Short = follow(Graph, Uses, Id, Uses.first(Id));
     Way Long = follow(Graph, Uses, Id, Uses.second(Id));

@@ -36,6 +36,13 @@ bool isLinearAnd(const Trace &Graph, const Node &And);
 bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
                      Roles &Found);
 
+/// Finds the described gadgets. Their wires and outputs get their roles, with
+/// the number of the match as their gadget, and labels for their indices.
+void markDescribed(const Trace &Graph, const Users &Uses, Roles &Found);
+inline uint32_t labelOfMatch(uint32_t Number, unsigned Share, unsigned Shares) {
+  return (Number + 1) * Shares + Share;
+}
+
 /// The nodes that add up the shares of each declassified value.
 llvm::DenseSet<NodeId> partialSums(const Trace &Graph);
 

@@ -68,6 +68,14 @@ public:
         Sums(partialSums(Graph)) {
     for (unsigned Index = 0; Index < Shares; ++Index)
       Indices.add();
+    for (const Match &M : Found.Matches) {
+      const uint32_t Number = Groups.add();
+      for (unsigned Index = 0; Index < Shares; ++Index)
+        Indices.add();
+      for (const Match::Entrance &Each : M.Entrances)
+        if (Each.IsDiagonal)
+          Diagonals[Each.At] = labelOfMatch(Number, Each.I, Shares);
+    }
     if (Shares != 3)
       for (const RefreshStep Pair : refreshSteps(Shares)) {
         RefreshWeight[Pair.I] += 2;
@@ -329,11 +337,29 @@ private:
         Found.Nodes[Operand.node()].Gadget = R.Gadget;
   }
 
+  static bool isDescribedWire(const NodeRole &R) {
+    return R.isWire() && R.Of == Family::Described;
+  }
+
+  void visitDescribed(const Node &N, const NodeRole &R) {
+    for (const TracedWord Operand : {N.A, N.B})
+      if (const NodeRole &From = Found[Operand];
+          !isShareLike(From) &&
+          (!isDescribedWire(From) || From.Gadget != R.Gadget))
+        unknown();
+    if (R.Is == Role::Share)
+      Finished.push_back(Id);
+  }
+
   void visit() {
     const Node &N = Graph[Id];
     NodeRole &R = Found.Nodes[Id];
+    if (R.Of == Family::Described && !Revealed.contains(Id))
+      return visitDescribed(N, R);
     if (N.Passing) {
       R.Is = Role::Passing;
+    } else if (isDescribedWire(Found[N.A]) || isDescribedWire(Found[N.B])) {
+      unknown();
     } else if (N.Op == NodeOp::Input) {
       R.Is = Role::Share;
       R.Index = N.B.Flip;
@@ -362,6 +388,8 @@ private:
       unknown();
     }
 
+    if (Diagonals.contains(Id) && isShareLike(R))
+      sameIndex(Diagonals[Id], R.Index);
     const bool Complete = R.Is == Role::Unmasking && R.Weight == Shares;
     if (Complete != Revealed.contains(Id))
       fail(Status::Undecided, Problem::Gadget,
@@ -447,6 +475,8 @@ private:
       if (Number == None) {
         Number = Found.Gadgets.size();
         Found.Gadgets.push_back({Found[Out].Of, {}, 0});
+        if (Found[Out].Of == Family::Described)
+          Found.Gadgets.back().Matched = Found[Out].Gadget;
       }
       Found.Gadgets[Number].Outputs.push_back(Out);
     }
@@ -478,6 +508,8 @@ private:
   const DenseSet<NodeId> Revealed, Sums;
   /// The first classes of Indices are the share indices themselves.
   Classes Indices, Groups;
+  /// The label of the share that each diagonal of a match is of.
+  DenseMap<NodeId, uint32_t> Diagonals;
   std::vector<NodeId> Finished, Misused;
   NodeId Id = 0;
   /// A constant's shares have no index to say where their refresh ends, so what
@@ -490,8 +522,9 @@ private:
 
 std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
                                     Roles &Found, bool &Guessed) {
-  Found = {std::vector<NodeRole>(Graph.size()), {}, false};
+  Found = {std::vector<NodeRole>(Graph.size()), {}, {}, false};
   const Users Uses(Graph);
+  markDescribed(Graph, Uses, Found);
   Guessed = classifyRandoms(Graph, Uses, Assume, Found);
   return RoleAssigner(Graph, Uses, Found).run();
 }

@@ -6,7 +6,7 @@
 #ifndef MASKPASS_LIB_VERIFY_STRUCTURE_ROLES_H
 #define MASKPASS_LIB_VERIFY_STRUCTURE_ROLES_H
 
-#include "../Trace.h"
+#include "Matcher.h"
 
 namespace maskpass::verify {
 
@@ -35,7 +35,7 @@ enum class Role : uint8_t {
   Unmasking,
 };
 
-enum class Family : uint8_t { Isw, Pini, Refresh };
+enum class Family : uint8_t { Isw, Pini, Refresh, Described };
 
 constexpr uint32_t None = ~0u;
 
@@ -57,6 +57,12 @@ struct NodeRole {
   uint32_t Masks = 0;
 
   bool isWire() const { return Is >= Role::Random; }
+  /// The index of a share, or of an unfinished share of a gadget's result.
+  uint32_t row() const {
+    return Is == Role::Share || Is == Role::Partial || Is == Role::Refreshing
+               ? Index
+               : None;
+  }
 };
 
 struct FoundGadget {
@@ -65,11 +71,14 @@ struct FoundGadget {
   llvm::SmallVector<NodeId, 4> Outputs;
   /// The sum of its outputs, if it is a declassification.
   NodeId Revealed = 0;
+  /// Into Roles::Matches, if it is Described.
+  uint32_t Matched = None;
 };
 
 struct Roles {
   std::vector<NodeRole> Nodes;
   std::vector<FoundGadget> Gadgets;
+  std::vector<Match> Matches;
   /// What follows the segment may still change how it has to be read.
   bool Provisional = false;
 

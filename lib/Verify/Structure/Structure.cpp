@@ -30,7 +30,9 @@ public:
       Inputs.push_back(S.Whole.input(Where));
     for (Id = 1; Id < Graph.size() && !Stop; ++Id)
       if (Found[Id].Is == Role::Share)
-        S.OfNode[Id] = Found[Id].Gadget == None ? linear(Graph[Id]) : output();
+        S.OfNode[Id] = Found[Id].Gadget == None            ? linear(Graph[Id])
+                       : Found[Id].Of == Family::Described ? describedOutput()
+                                                           : output();
     for (const Output &Out : Graph.Outputs)
       S.Outputs.push_back(commonSharing(Out));
     return Stop;
@@ -119,13 +121,77 @@ private:
     const Sharing Result = Own.Result.rotated(-Shape.Frames[Index]);
     if (Id == *max_element(G.Outputs)) {
       checkOperands(G, Own, Shape);
-      if (Shares <= MaxExactShares && !Stop && !S.Untracked &&
-          !passesExactCheck(S, G, Shape))
-        fail(Status::Flawed, Graph[Id].Site,
-             "this gadget does not pass the exact check");
+      if (Shares <= MaxExactShares && !Stop && !S.Untracked)
+        checkExactly(Number, copyWires(S, G, Shape));
       Open.erase(Number);
     }
     return Result;
+  }
+
+  void checkExactly(uint32_t Number, GadgetWires Wires) {
+    if (!Wires.Checked->holds({}))
+      fail(Status::Flawed, Graph[Id].Site,
+           "this gadget does not pass the exact check");
+    S.Gates[Number].Wires = std::move(Wires);
+  }
+
+  Sharing describedOutput() {
+    const uint32_t Number = Found[Id].Gadget;
+    const FoundGadget &G = Found.Gadgets[Number];
+    const Match &M = Found.Matches[G.Matched];
+    Structure::Gate &Own = S.Gates[Number];
+    if (Own.Result.Ref == 0) {
+      const auto Earliest =
+          min_element(M.Entrances,
+                      [](const auto &X, const auto &Y) { return X.At < Y.At; });
+      Own.A = S.sharingOf(Earliest->A);
+      Own.B = S.sharingOf(Earliest->B);
+      Own.Result =
+          S.Linear.fresh(M.Of->InCircuit, Graph[Id].Site, Own.A, Own.B);
+      if (M.Of->OnlySni)
+        S.Whole.OnlySni.insert(Graph[Id].Site);
+    }
+    if (Id == *max_element(G.Outputs)) {
+      if (!takesSharings(M, Own, false) && !takesSharings(M, Own, true))
+        lose(Graph[Id].Site,
+             "the terms of this gadget are not those of its operands' shares",
+             {});
+      else if (Shares <= MaxExactShares && !M.Entrances[0].IsOpaque)
+        checkExactly(Number, wiresOf(M));
+    }
+    const auto Output = find_if(M.Of->Wiring.Outputs, [&](WireId Each) {
+      return M.Words[Each].node() == Id;
+    });
+    return Own.Result.rotated(-M.Words[*Output].rotation());
+  }
+
+  bool takesSharings(const Match &M, const Structure::Gate &Own, bool Swapped) {
+    const auto IndexOf = [&](unsigned Share) {
+      return Found[M.Words[M.Of->Wiring.Outputs[Share]]].Index;
+    };
+    std::map<std::pair<bool, unsigned>, uint32_t> Values;
+    return all_of(M.Entrances, [&](Match::Entrance Each) {
+      if (M.Of->InCircuit != Gate::Product)
+        return hasIndex(Each.A, IndexOf(Each.I));
+      const unsigned I = IndexOf(Swapped ? Each.J : Each.I);
+      const unsigned J = IndexOf(Swapped ? Each.I : Each.J);
+      if (Each.IsOpaque) {
+        const auto Is = [&](TracedWord W, Sharing Of, unsigned Index) {
+          return hasIndex(W, Index) &&
+                 S.Linear.equalUpToRotation(S.sharingOf(W), Of);
+        };
+        return (Is(Each.A, Own.A, I) && Is(Each.B, Own.B, J)) ||
+               (Is(Each.B, Own.A, I) && Is(Each.A, Own.B, J));
+      }
+      // Equal linear parts may still differ by a constant.
+      const auto IsAsBefore = [&](bool Side, unsigned Index, TracedWord W) {
+        return Values.try_emplace({Side, Index}, Graph.value(W))
+                   .first->second == Graph.value(W);
+      };
+      Product P = {Each.A, Each.B, Each.At};
+      return orient(P, Own, I, J) && IsAsBefore(false, I, P.A) &&
+             IsAsBefore(true, J, P.B);
+    });
   }
 
   bool hasIndex(TracedWord W, unsigned Index) const {

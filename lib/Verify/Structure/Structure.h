@@ -3,9 +3,8 @@
 #ifndef MASKPASS_LIB_VERIFY_STRUCTURE_STRUCTURE_H
 #define MASKPASS_LIB_VERIFY_STRUCTURE_STRUCTURE_H
 
-#include "GadgetShape.h"
+#include "ExactCheck.h"
 #include "Sharings.h"
-#include "SmallGadget.h"
 
 namespace maskpass::verify {
 
@@ -23,6 +22,8 @@ struct WholeCircuit {
   std::map<std::array<uint32_t, 5>, uint32_t> PublicWords;
   /// Some inputs stand for any sharings, which may be related.
   bool HasStandIns = false;
+  /// The origins of the products that are not free SNI.
+  std::set<uint32_t> OnlySni;
 };
 
 /// The gadgets of a segment, and the linear functions between them.
@@ -33,6 +34,8 @@ struct Structure {
   /// A gadget as the circuit sees it. A refresh has no B.
   struct Gate {
     Sharing Result, A, B;
+    /// Up to MaxExactShares.
+    GadgetWires Wires;
   };
 
   Sharing sharingOf(TracedWord W) const {
@@ -56,11 +59,6 @@ struct Structure {
 std::unique_ptr<Structure> recoverStructure(const Trace &Graph,
                                             WholeCircuit &Whole, Finding &Why);
 
-/// Whether a gadget of up to MaxExactShares is SNI, and PINI if it is PINI1.
-/// The products in Shape must have their operands in order.
-bool passesExactCheck(const Structure &S, const FoundGadget &G,
-                      const GadgetShape &Shape);
-
 /// What a path leaves in one word of a secret as it returns.
 struct Returned {
   Sharing Value;
@@ -70,11 +68,12 @@ struct Returned {
 };
 
 /// The probing check of the circuit, and of each path's outputs as later
-/// inputs.
+/// inputs. Published has the entries that other outputs take their masks from.
 std::vector<Finding>
-checkComposition(const Sharings &Linear,
+checkComposition(const WholeCircuit &Whole,
                  const std::deque<binary::Instruction> &Code,
-                 llvm::ArrayRef<std::vector<Returned>> Paths);
+                 llvm::ArrayRef<std::vector<Returned>> Paths,
+                 llvm::ArrayRef<uint32_t> Published);
 
 /// The transitions that may need more than one probe does.
 std::vector<Transition> harmfulTransitions(Structure &Recovered);

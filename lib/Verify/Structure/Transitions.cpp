@@ -14,7 +14,7 @@
 /// The compiler keeps words apart by a rule of its own, so that a mistake in
 /// one shows in the other.
 
-#include "Structure.h"
+#include "Allocated.h"
 
 #include "llvm/ADT/DenseSet.h"
 
@@ -52,7 +52,8 @@ public:
       return besideLeftover(X, Y);
     if (Found[Y].Is == Role::Leftover)
       return besideLeftover(Y, X);
-    if (Graph.shares() > 2 && (isInside(X) || isInside(Y)))
+    if ((Graph.shares() > 2 && (isInside(X) || isInside(Y))) ||
+        isDescribed(X) || isDescribed(Y))
       return Graph.differByAnOperand(X, Y) ||
              (rowOf(X) != None && rowOf(X) == rowOf(Y));
     if (isInside(Y) && (!isInside(X) || isLater(X, Y)))
@@ -85,7 +86,7 @@ public:
                  : Meaning::other();
     if (Graph.shares() > 2)
       return {Meaning::Other, uint8_t(rowOf(W) + 1), 0};
-    if (R.Gadget == None)
+    if (R.Gadget == None || isDescribed(W))
       return Meaning::other();
     uint8_t Flags = BlindedWords;
     const Needs Alone = needs({W}, false);
@@ -109,13 +110,10 @@ private:
     return R.isWire() ||
            (R.Gadget != None && Found.Gadgets[R.Gadget].Revealed != 0);
   }
-  /// The index of a share, or of an unfinished share of a gadget's result.
-  uint32_t rowOf(TracedWord W) const {
-    const NodeRole &R = Found[W];
-    return is_contained({Role::Share, Role::Partial, Role::Refreshing}, R.Is)
-               ? R.Index
-               : None;
+  bool isDescribed(TracedWord W) const {
+    return Found[W].isWire() && Found[W].Of == Family::Described;
   }
+  uint32_t rowOf(TracedWord W) const { return Found[W].row(); }
   bool isLater(TracedWord X, TracedWord Y) const {
     const uint32_t OfX = Found[X].Gadget, OfY = Found[Y].Gadget;
     return OfY == None ||
@@ -144,6 +142,8 @@ private:
       return Graph.shares() > 2 && carriedBy(Other).Index == Means.Index;
     if (Graph.shares() > 2)
       return rowOf(Other) + 1 == Means.Index;
+    if (isDescribed(Other))
+      return false;
     const Needs Shares =
         isInside(Other) ? needs({Other}, false) : Needs({Other});
     const auto Fits = [&](TracedWord W) {
@@ -204,7 +204,8 @@ private:
                  [&](TracedWord W) { return besideLeftover(Leftover, W); }) &&
              (Graph.shares() > 2 || fitOneProbe(Shares, None));
     }
-    if (Graph.shares() > 2 && !Wires.empty() && !Shares.empty())
+    if (!Wires.empty() && !Shares.empty() &&
+        (Graph.shares() > 2 || isDescribed(Wires[0])))
       return false;
     return Wires.size() <= 1 && fitOneProbe(Shares, None) &&
            (Wires.empty() || Found[Wires[0]].Gadget == None ||
@@ -410,10 +411,12 @@ private:
 
 std::vector<Transition> harmfulTransitions(Structure &Recovered) {
   TransitionRule Rule(Recovered);
+  AllocatedGadgets Allocated(Recovered);
   std::vector<Transition> Harmful;
   for (const Transition &T : Recovered.Graph.Transitions)
-    if (!Rule.harmless(T.older(), T.newer()))
+    if (!Allocated.take(T) && !Rule.harmless(T.older(), T.newer()))
       Harmful.push_back(T);
+  append_range(Harmful, Allocated.findHarmful());
   return Harmful;
 }
 
