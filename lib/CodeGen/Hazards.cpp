@@ -2,14 +2,19 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "Hazards.h"
 
+#include "maskpass/Gadgets/Orders.h"
 #include "maskpass/Linear/Words.h"
+
+#include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/Sequence.h"
 
 using namespace maskpass;
 using namespace maskpass::codegen;
 
 Hazards::Hazards(const MFunction &F, const Settings &Options)
     : F(F), Matter(Options.Leakage == Model::Transition && Options.Order > 0),
-      WiresMayMeet(Options.Order == 1), Verdicts(Matter ? Side * Side : 0) {}
+      WiresMayMeet(Options.Order == 1), Shares(Options.shares()),
+      Verdicts(Matter ? Side * Side : 0) {}
 
 bool Hazards::judge(VReg Old, VReg New) {
   return !F.Values[Old].isPublic() && !F.Values[New].isPublic() &&
@@ -84,13 +89,42 @@ bool Hazards::harmlessInRoutine(const WordLabel &Wire, const WordLabel &Other,
   return ask(Wire.Shows, Foreign, Kin);
 }
 
+bool Hazards::harmlessByList(const WordLabel &Wire,
+                             const WordLabel &Other) const {
+  const auto ListOf = [&](const WordLabel &Label) -> const Neighbours * {
+    const Neighbours *List = Neighbours::of(Label.Shows.Gadget, Shares);
+    return List && !Label.InPair && Label.Gadget != 0 &&
+                   Label.Shows.Index < List->Description.Wires.size()
+               ? List
+               : nullptr;
+  };
+  const Neighbours *Own = ListOf(Wire);
+  if (!Own)
+    return false;
+  const WireId Id = Wire.Shows.Index, OtherId = Other.Shows.Index;
+  if (Other.isWire()) {
+    const Neighbours *Theirs = ListOf(Other);
+    return Theirs &&
+           ((Own->rowsOf(Id) & Theirs->rowsOf(OtherId)) != 0 ||
+            (Wire.Gadget == Other.Gadget && Own->isListed(Id, OtherId)));
+  }
+  if (!Other.hasFixedShare())
+    return false;
+  if ((Own->rowsOf(Id) >> Other.Shows.Index & 1) != 0)
+    return true;
+  const unsigned Inputs = F.Inputs.lookup({Wire.Gadget, Other.Source});
+  return Inputs != 0 && llvm::all_of(llvm::seq(2 * Shares), [&](WireId Input) {
+           return (Inputs >> Input & 1) == 0 || Own->isListed(Id, Input);
+         });
+}
+
 bool Hazards::harmless(const WordLabel &A, const WordLabel &B) {
   if (!A.isWire() && !B.isWire())
     return A.Shows.What == B.Shows.What &&
            (A.Shows.What == Exposure::LoopShare ||
             A.Shows.Index == B.Shows.Index);
   if (!WiresMayMeet)
-    return false;
+    return A.isWire() ? harmlessByList(A, B) : harmlessByList(B, A);
   if (B.InPair && !A.InPair)
     return harmless(B, A);
   Kinship Kin{A.From.has(B.Gadget), B.From.has(A.Gadget), true};

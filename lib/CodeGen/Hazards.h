@@ -45,6 +45,7 @@ private:
 
   bool judge(VReg Old, VReg New);
   bool harmless(const WordLabel &A, const WordLabel &B);
+  bool harmlessByList(const WordLabel &Wire, const WordLabel &Other) const;
   bool harmlessByRank(VReg A, VReg B) const;
   bool harmlessInRoutine(const WordLabel &Wire, const WordLabel &Other,
                          Kinship Kin);
@@ -53,8 +54,9 @@ private:
   const MFunction &F;
   bool Matter;
   /// A random word hides a pair from one probe only: a second may cancel it. So
-  /// above order 1 the wires of a gadget follow only public words.
+  /// above order 1 wires meet only what Neighbours lists.
   bool WiresMayMeet;
+  unsigned Shares;
   SuccessionRule Rule;
   llvm::DenseMap<uint64_t, bool> Answers;
   std::vector<Verdict> Verdicts;

@@ -2,6 +2,8 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 #include "maskpass/CodeGen/Labels.h"
 
+#include "maskpass/Gadgets/Orders.h"
+
 #include "llvm/ADT/STLExtras.h"
 
 using namespace maskpass;
@@ -68,7 +70,7 @@ void Labeller::enter(BlockId Id) {
   GadgetNumbers.clear();
   for (ValueId V : F.Blocks[Id].Params) {
     Labels[V].Shows = F[V].Shows;
-    Labels[V].Of = V;
+    Labels[V].Of = Labels[V].Source = V;
     if (!Labels[V].isPublic() && !Labels[V].hasFixedShare())
       Labels[V] = WordLabel::opaque();
   }
@@ -79,6 +81,9 @@ uint32_t Labeller::label(ValueId V) {
   WordLabel &Label = Labels[V];
   Label.Shows = I.Shows;
   Label.Of = V;
+  const bool IsSameWord = I.Code == Op::Not || (I.Code == Op::RotR &&
+                                                F[I.Args[1]].Code == Op::Const);
+  Label.Source = IsSameWord ? Labels[I.Args[0]].Source : V;
   uint32_t Gadget = 0;
   for (ValueId Arg : I.Args) {
     Label.From.merge(Labels[Arg].From);
@@ -93,8 +98,22 @@ uint32_t Labeller::label(ValueId V) {
     auto [It, IsNew] = GadgetNumbers.try_emplace(I.Shows.owner(), Gadgets + 1);
     Gadgets += IsNew;
     Gadget = Label.Gadget = It->second;
+    noteInputs(I, Gadget);
   }
   return Gadget;
+}
+
+void Labeller::noteInputs(const Inst &I, uint32_t Gadget) {
+  const Neighbours *Listed = Neighbours::of(I.Shows.Gadget, Options.shares());
+  if (!Listed || I.Shows.Index >= Listed->Description.Wires.size())
+    return;
+  const std::vector<Wire> &Wires = Listed->Description.Wires;
+  const Wire &Own = Wires[I.Shows.Index];
+  if (I.Args.size() != Own.arity())
+    return;
+  for (const auto &[Arg, Id] : llvm::zip(I.Args, std::array{Own.A, Own.B}))
+    if (Wires[Id].Code == Wire::Input)
+      Inputs[{Gadget, Labels[Arg].Source}] |= 1 << Id;
 }
 
 void codegen::removeUnused(MFunction &M) {

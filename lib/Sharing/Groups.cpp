@@ -3,6 +3,7 @@
 #include "Expansion.h"
 
 #include "maskpass/Gadgets/Aging.h"
+#include "maskpass/Gadgets/Orders.h"
 
 #include "llvm/ADT/STLExtras.h"
 
@@ -48,9 +49,17 @@ static Exposure wireOfRecycle(const Gadget &G, WireId Id) {
 }
 
 void Expander::inlineGadget(const Group &S) {
-  const GadgetKind Kind = S.Call.Kind;
+  GadgetKind Kind = S.Call.Kind;
+  const Neighbours *Searched = nullptr;
+  if (W.program().Options.Leakage == Model::Transition) {
+    if (Kind == GadgetKind::Isw &&
+        Neighbours::of(GadgetKind::IswBalanced, Shares))
+      Kind = GadgetKind::IswBalanced;
+    Searched = Neighbours::of(Kind, Shares);
+  }
   if (!Descriptions.count(Kind))
-    Descriptions.emplace(Kind, describe(Kind, Shares));
+    Descriptions.emplace(Kind, Searched ? Searched->Description
+                                        : describe(Kind, Shares));
   const Gadget &G = Descriptions.at(Kind);
   const ValueId Result = S.result();
   auto Input = [&](unsigned Operand, unsigned Index) {

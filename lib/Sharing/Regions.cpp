@@ -159,7 +159,7 @@ class ShareLoop {
 public:
   ShareLoop(Expansion &E, unsigned Copies)
       : E(E), W(E.W), Copies(Copies),
-        Loop(W, W.constant(E.Shares / Copies), E.Shares / Copies) {}
+        Loop(W, W.constant(E.Shares / Copies), double(E.Shares) / Copies) {}
 
   void close() {
     for (auto &[Key, Walk] : Walks)

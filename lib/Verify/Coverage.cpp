@@ -12,7 +12,7 @@ namespace {
 
 std::string describeArguments(const Request &Asked) {
   const auto &Parameters = Asked.Entry.Interface.Parameters;
-  std::vector<std::string> Parts;
+  SmallVector<std::string> Parts;
   for (const auto &[Position, Given] : Asked.Fixed.Values)
     Parts.push_back(Parameters[Position].Name + " = " + utostr(Given));
   for (const unsigned Position : make_first_range(Asked.Fixed.SameBuffer))
@@ -26,7 +26,9 @@ std::string describeArguments(const Request &Asked) {
                         : " null"));
   }
   if (!Asked.Fixed.Bytes.empty())
-    Parts.push_back(utostr(Asked.Fixed.Bytes.size()) + (Asked.Fixed.Bytes.size() == 1 ? " byte" : " bytes") + " from --arg");
+    Parts.push_back(utostr(Asked.Fixed.Bytes.size()) +
+                    (Asked.Fixed.Bytes.size() == 1 ? " byte" : " bytes") +
+                    " from --arg");
   const std::string All = "public arguments and memory with which the code "
                           "stays within its objects";
   return Parts.empty() ? "all " + All

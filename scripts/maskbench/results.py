@@ -135,7 +135,8 @@ class Results:
         def all_of(jobs: Callable[[Benchmark], list[Job]]) -> list[Job]:
             return [job for benchmark in benchmarks for job in jobs(benchmark)]
 
-        outcomes = for_each("measured", all_of(jobs_of), cost, FAILED)
+        failed: Cost | str = FAILED
+        outcomes = for_each("measured", all_of(jobs_of), cost, failed)
         proofs = for_each("verified", all_of(verified_of), proof, Proof(FAILED, 0, 0))
         t_tests = for_each("assessed", all_of(assessed_of), t_test, FAILED)
         self.outcomes |= outcomes

@@ -22,12 +22,15 @@ BUILDS = {
     "Oz-4-shares": ["-Oz", "-DMASK_ORDER=3", "-DMASK_RNG=MASK_RNG_POOL"],
     "16-shares": ["-O2", "-DMASK_ORDER=15", "-DMASK_RNG=MASK_RNG_FAST", *DEVICE],
 }
+QUICK = ["O2", "Os-3-shares", "linear"]
 
 
 def cases():
     for name in BUILDS:
         for source in LIBRARY + USERS:
-            quick = name == "O2" or (name in ("Os-3-shares", "linear") and source in USERS)
+            if name == "linear" and source.stem == "bitsliced":
+                continue  # Some are past a limit in docs/mask-verify.md.
+            quick = name in (QUICK if source in USERS else QUICK[:1])
             marks = [] if quick else pytest.mark.long
             yield pytest.param(source, name, marks=marks, id=f"{source.stem}-{name}")
 

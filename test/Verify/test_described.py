@@ -173,8 +173,9 @@ def test_polynomial_tables(run, root, build, tmp_path, verify, order, method, fi
     text = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     assert verify(text) == (0, set())
 
-    start = text.index("f_masked_d%d.body.field0:" % order)
+    start = text.index(f"f_masked_d{order}.body.field0:")
     base = re.compile(r"movt\s+(\w+), #20486").search(text, start)
-    draw = re.compile(rf"ldr(?:\.w)?\s+(\w+), \[{base[1]}, #8\]").search(text, base.end())
+    load = re.compile(rf"ldr(?:\.w)?\s+(\w+), \[{base[1]}, #8\]")
+    draw = load.search(text, base.end())
     broken = f"{text[: draw.start()]}mov.w {draw[1]}, #0{text[draw.end() :]}"
     assert verify(broken)[0] != 0

@@ -42,7 +42,7 @@ TEST(Rank, AgreesWithExactElimination) {
     Form Hashed;
     std::array<uint64_t, 32> Exact;
   };
-  std::mt19937 Random(1);
+  std::mt19937 Random(1); // NOLINT(bugprone-random-generator-seed)
   Variables New;
   std::vector<Word> Words(2);
   for (unsigned Index : {0, 1}) {

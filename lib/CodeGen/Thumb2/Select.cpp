@@ -24,7 +24,7 @@ Selector::Selector(const Program &P, const InstrInfo &Isa, unsigned Index,
     : P(P), Isa(Isa), ArgumentRegs(Isa.Core.Abi.Arguments),
       F(P.Functions[Index]), M(F.Name, P.shares()), Rotations(Rotations),
       Natural(F.Values.size()), Uses(countUses(F)), Escaping(escapingValues(F)),
-      Forms(F.Values.size()), Labels(F), DefinedIn(F.Values.size()) {
+      Forms(F.Values.size()), Labels(F, P.Options), DefinedIn(F.Values.size()) {
   M.IsEntry = Index == 0;
 }
 
@@ -327,6 +327,7 @@ MFunction Selector::run() {
   M.Blocks.resize(F.Blocks.size());
   for (BlockId Id = 0; Id < F.Blocks.size(); ++Id)
     selectBlock(Id);
+  M.Inputs = std::move(Labels.Inputs);
   removeUnused(M);
   return std::move(M);
 }

@@ -62,7 +62,7 @@ private:
   }
   static std::string textOf(const std::string &Value) { return escaped(Value); }
   static std::string textOf(const std::vector<ByteRange> &Ranges) {
-    std::vector<std::string> Parts;
+    SmallVector<std::string> Parts;
     for (const ByteRange Each : Ranges)
       Parts.push_back(utostr(Each.Begin) + ":" + utostr(Each.End));
     return '"' + join(Parts, " ") + '"';

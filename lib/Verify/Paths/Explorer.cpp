@@ -29,6 +29,7 @@ constexpr unsigned MaxRestartedDepth = 2;
 constexpr uint64_t LongLoop = 20'000, LongSearch = 4'000'000;
 constexpr uint64_t MaxPlainInstructions = 2'000'000;
 constexpr NodeId CutAtFork = 1 << 12, CutAtBlock = 1 << 17, MaxNodes = 1 << 22;
+constexpr size_t MaxPollInstructions = 6;
 constexpr size_t MaxPages = 1 << 18, MaxSums = 1 << 21;
 
 /// What holds at the head of a loop in all the passes so far.
@@ -174,9 +175,14 @@ private:
   void runBlock(PathPtr First, uint32_t Block) {
     using Generator = CoreState::Generator;
     reviveRandoms(Run, *First);
-    Outer.cutIfLarger(*First, CutAtBlock);
+    // Round a poll, wires of a gadget may still meet its operands.
+    const CodeBlock &Own = Function.Blocks[Block];
+    if (First->Core.Polled == Generator::Drained &&
+        (!is_contained(Own.Successors, Block) ||
+         Own.Sites.size() > MaxPollInstructions))
+      Outer.cutIfLarger(*First, CutAtBlock);
     SmallVector<std::pair<PathPtr, ArrayRef<SiteId>>, 2> Open;
-    Open.emplace_back(std::move(First), Function.Blocks[Block].Sites);
+    Open.emplace_back(std::move(First), Own.Sites);
     while (!Open.empty() && Run.Interrupted == Search::None) {
       auto [P, Ahead] = Open.pop_back_val();
       if (!Outer.isWithinLimits(*P))

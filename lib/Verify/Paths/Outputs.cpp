@@ -114,8 +114,10 @@ void Outputs::mark(const Collected &Out, bool IsStale) {
     Add(Out.Offset, Out.Word.Bytes);
   } else if (Out.Of.Terms == 0) {
     const auto Marked = P.Stale.find({Out.Of.Buffer, Out.Offset});
-    if (Marked != P.Stale.end() &&
-        (Marked->second.Bytes &= ~Out.Word.Bytes) == 0)
+    if (Marked == P.Stale.end())
+      return;
+    Marked->second.Bytes &= ~Out.Word.Bytes;
+    if (Marked->second.Bytes == 0)
       P.Stale.erase(Marked);
   } else if (IsStale) {
     const Reach &Where = Out.Of.Where;

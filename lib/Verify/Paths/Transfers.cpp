@@ -126,8 +126,10 @@ void Machine::load(const Instruction &I, const Operation &Op, Number Address) {
   std::optional<Value> Loaded = Address.isConstant()
                                     ? readGenerator(Address.Const, Op.Bytes)
                                     : std::nullopt;
-  std::optional<Spot> From;
-  if (State != Done || (!Loaded && !(From = follow(Address))))
+  if (State != Done)
+    return;
+  const std::optional<Spot> From = Loaded ? std::nullopt : follow(Address);
+  if (!Loaded && !From)
     return;
   Leaks.drive(LeakEvent::LoadAddress, {});
   if (From) {

@@ -109,6 +109,7 @@ std::vector<Finding> checkComposition(
   auto NextWire = Wires.begin();
   for (const std::vector<Returned> &Path : Paths) {
     std::vector<WireBits> Outputs;
+    Outputs.reserve(Path.size());
     for (const Returned &Out : Path)
       Outputs.push_back({*NextWire++, Out.Written});
     const std::vector<bool> Stale = staleOutputs(C, Outputs);

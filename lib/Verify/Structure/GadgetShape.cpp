@@ -88,7 +88,7 @@ private:
   }
 
   void readHalf(TracedWord Half) {
-    Shape.Halves.emplace_back(Half.node(), Share);
+    Shape.RowWires.emplace_back(Half.node(), Share);
     GadgetShape::Product P = productAt(Half);
     if (Found[P.A].isWire())
       std::swap(P.A, P.B);
@@ -128,6 +128,8 @@ private:
       const TracedWord W = Open.pop_back_val();
       const Role Is = Found[W].Is;
       const NodeOp Op = Graph[W.node()].Op;
+      if (Shares > 2 && (Is == Role::Partial || Is == Role::Bracket))
+        Shape.RowWires.emplace_back(W.node(), Share);
       if (W == Output || (Op == NodeOp::Xor &&
                           (Is == Role::Partial || Is == Role::Refreshing))) {
         auto [Sum, Term, Id] = productAt(W);

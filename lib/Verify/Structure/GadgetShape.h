@@ -30,8 +30,9 @@ struct GadgetShape {
   /// By share index: a_i & b_i, or in a refresh a_i alone.
   llvm::SmallVector<Product, 4> Starts;
   llvm::SmallVector<Pair, 6> Pairs;
-  /// The halves of PINI1, each with the share that it goes into.
-  llvm::SmallVector<std::pair<NodeId, unsigned>, 4> Halves;
+  /// The halves of PINI1, and from three shares all sums and the brackets in
+  /// them, each with the share that it goes into.
+  llvm::SmallVector<std::pair<NodeId, unsigned>, 4> RowWires;
   /// By share index, how far the output node must be rotated into that frame.
   llvm::SmallVector<int, 4> Frames;
 };

@@ -150,6 +150,7 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
       continue;
     } else {
       Balanced = Long.Products.size() < 2 ||
+                 Indices[Long.Products[1]] != NoIndex ||
                  isDiagonalAfter(Leading, Graph[Long.Products[1]]);
     }
     Found.Nodes[Id].Of = Family::Isw;

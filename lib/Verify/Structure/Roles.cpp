@@ -356,10 +356,11 @@ private:
     NodeRole &R = Found.Nodes[Id];
     if (R.Of == Family::Described && !Revealed.contains(Id))
       return visitDescribed(N, R);
+    if (!N.Passing &&
+        (isDescribedWire(Found[N.A]) || isDescribedWire(Found[N.B])))
+      return unknown();
     if (N.Passing) {
       R.Is = Role::Passing;
-    } else if (isDescribedWire(Found[N.A]) || isDescribedWire(Found[N.B])) {
-      unknown();
     } else if (N.Op == NodeOp::Input) {
       R.Is = Role::Share;
       R.Index = N.B.Flip;

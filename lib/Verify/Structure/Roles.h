@@ -48,8 +48,8 @@ struct NodeRole {
   bool Whole = true;
   /// How many terms it has taken in. A bracket counts twice.
   uint16_t Weight = 0;
-  /// The share index of a Share, Refreshing, Half, or Partial with its
-  /// diagonal.
+  /// The share index of a Share, Refreshing, or Partial with its diagonal. Once
+  /// the shape has been read, also of GadgetShape::RowWires.
   uint32_t Index = None;
   /// Into Roles::Gadgets, for wires and finished outputs.
   uint32_t Gadget = None;
@@ -57,12 +57,8 @@ struct NodeRole {
   uint32_t Masks = 0;
 
   bool isWire() const { return Is >= Role::Random; }
-  /// The index of a share, or of an unfinished share of a gadget's result.
-  uint32_t row() const {
-    return Is == Role::Share || Is == Role::Partial || Is == Role::Refreshing
-               ? Index
-               : None;
-  }
+  /// The index of a share, or of the output that this sum or term goes into.
+  uint32_t row() const { return Is == Role::Share || isWire() ? Index : None; }
 };
 
 struct FoundGadget {

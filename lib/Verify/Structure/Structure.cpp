@@ -109,8 +109,8 @@ private:
              "this gadget has no known shape: " + Fault);
         return {};
       }
-      for (const auto &[Half, Share] : Shape.Halves)
-        S.Found.Nodes[Half].Index = Share;
+      for (const auto &[Wire, Share] : Shape.RowWires)
+        S.Found.Nodes[Wire].Index = Share;
       Own.A = S.sharingOf(Shape.Starts[Index].A);
       Own.B = S.sharingOf(Shape.Starts[Index].B);
       Own.Result = S.Linear.fresh(G.Of == Family::Isw    ? Gate::Product

@@ -18,7 +18,8 @@ llvm::Error checkPublicOperands(const Program &P, unsigned Index);
 /// in the order of their blocks.
 class Labeller {
 public:
-  explicit Labeller(const Function &F) : F(F), Labels(F.Values.size()) {}
+  Labeller(const Function &F, const Settings &Options)
+      : F(F), Options(Options), Labels(F.Values.size()) {}
 
   /// Labels the parameters.
   void enter(BlockId Id);
@@ -29,8 +30,13 @@ public:
 
   const WordLabel &operator[](ValueId V) const { return Labels[V]; }
 
+  GadgetInputs Inputs;
+
 private:
+  void noteInputs(const Inst &I, uint32_t Gadget);
+
   const Function &F;
+  const Settings &Options;
   std::vector<WordLabel> Labels;
   uint32_t Gadgets = 0;
   // These hold for the current block.

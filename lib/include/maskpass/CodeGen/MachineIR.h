@@ -11,6 +11,8 @@
 #include "maskpass/Program/Program.h"
 #include "maskpass/Target/TargetInfo.h"
 
+#include "llvm/ADT/DenseMap.h"
+
 #include <map>
 #include <memory>
 
@@ -153,6 +155,8 @@ struct WordLabel {
   uint32_t Recipe = None;
   /// The value of the program that it holds, or is a function of.
   ValueId Of = NoValue;
+  /// Of, less the complements and rotations that lead to it.
+  ValueId Source = NoValue;
 
   /// A word of which nothing is known.
   static WordLabel opaque() {
@@ -168,6 +172,10 @@ struct WordLabel {
            (Shows.What == Exposure::Ranked && !isWire());
   }
 };
+
+/// By WordLabel::Gadget and WordLabel::Source, a bit for each input wire that
+/// the word is. Only for gadgets that have Neighbours.
+using GadgetInputs = llvm::DenseMap<std::pair<uint32_t, ValueId>, uint8_t>;
 
 struct MEdge {
   BlockId To = 0;
@@ -241,6 +249,7 @@ struct MFunction {
   std::vector<PlacedSlot> Slots;
   /// With linear masks, what decides whether two values may meet.
   std::shared_ptr<linear::Words> Ranks;
+  GadgetInputs Inputs;
 
   VReg addValue(const WordLabel &Label = {});
   /// The value that How makes; one for each different instruction.
