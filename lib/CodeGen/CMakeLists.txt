@@ -25,7 +25,7 @@ maskpass_add_library(CodeGen
   Spill.cpp
   Tighten.cpp
   WindowSearch.cpp
-  DEPENDS MaskPassGadgets MaskPassLinear MaskPassProgram)
+  DEPENDS MaskPassGadgets MaskPassLinear MaskPassProgram MaskPassTarget)
 
 add_subdirectory(Portable)
 add_subdirectory(Thumb2)

@@ -6,6 +6,7 @@
 
 #include "maskpass/CodeGen/Lower.h"
 #include "maskpass/Gadgets/Loops.h"
+#include "maskpass/Target/Costs.h"
 
 #include "llvm/ADT/STLExtras.h"
 #include "llvm/Support/MathExtras.h"
@@ -33,9 +34,14 @@ public:
 
   void straight(llvm::ArrayRef<Band> Bands);
   void looped(const ProductLoops &Loops, bool FromPool);
+  void tiled(const ProductTiles &Tiles);
 
 private:
   void pair(Column &I, Column &J);
+  std::vector<Column> multiply(llvm::ArrayRef<Band> Bands, const VRegs &At,
+                               bool Stores);
+  void crossTile(std::vector<Column> &Tile, const VRegs &At, unsigned Height);
+  VRegs advance(const VRegs &Pointers, unsigned By);
   VReg columnAt(unsigned Index);
   Column loadColumn(unsigned Index, VReg Base, uint32_t Offset);
   void crossColumn(Column (&Rows)[2], unsigned Index, VReg Base,
@@ -64,12 +70,14 @@ void ProductWriter::pair(Column &I, Column &J) {
   J.C = C[1];
 }
 
-void ProductWriter::straight(llvm::ArrayRef<Band> Bands) {
+/// At is as the routine's arguments are.
+std::vector<Column> ProductWriter::multiply(llvm::ArrayRef<Band> Bands,
+                                            const VRegs &At, bool Stores) {
   std::vector<Column> All(Shares);
   auto Get = [&](unsigned I) -> Column & {
     if (All[I].A == None) {
-      All[I].A = R.load(I, R.Args[1], 4 * I);
-      All[I].B = R.load(I, R.Args[2], 4 * I);
+      All[I].A = R.load(I, At[1], 4 * I);
+      All[I].B = R.load(I, At[2], 4 * I);
       All[I].C = R.gate(Gate::And, All[I].A, All[I].B);
     }
     return All[I];
@@ -82,10 +90,86 @@ void ProductWriter::straight(llvm::ArrayRef<Band> Bands) {
     for (unsigned I : Each.Rows) {
       VReg Result = Get(I).C;
       if (Call.Accumulate)
-        Result = R.gate(Gate::Xor, Result, R.load(I, R.Args[3], 4 * I));
-      R.store(Result, R.Args[0], 4 * I);
+        Result = R.gate(Gate::Xor, Result, R.load(I, At[3], 4 * I));
+      if (Stores)
+        R.store(Result, At[0], 4 * I);
     }
   }
+  return All;
+}
+
+void ProductWriter::straight(llvm::ArrayRef<Band> Bands) {
+  multiply(Bands, R.Args, /*Stores=*/true);
+}
+
+VRegs ProductWriter::advance(const VRegs &Pointers, unsigned By) {
+  VRegs Moved;
+  for (VReg Pointer : Pointers)
+    Moved.push_back(By ? R.offset(Pointer, 4 * By) : Pointer);
+  return Moved;
+}
+
+/// The rows at At meet the tile. Their sums so far are in the result's array.
+void ProductWriter::crossTile(std::vector<Column> &Tile, const VRegs &At,
+                              unsigned Height) {
+  llvm::SmallVector<Column, 2> Rows;
+  for (unsigned K = 0; K < Height; ++K) {
+    const unsigned Index = Tile.size() + K;
+    Rows.push_back({R.load(Index, At[1], 4 * K), R.load(Index, At[2], 4 * K),
+                    R.load(Index, At[0], 4 * K)});
+  }
+  for (Column &J : Tile)
+    for (Column &I : Rows)
+      pair(I, J);
+  for (auto [K, I] : llvm::enumerate(Rows))
+    R.store(I.C, At[0], 4 * K);
+}
+
+/// A tile's words are values, which the allocator leaves at fixed places in
+/// the frame. So nothing is copied, and no loop runs over the columns.
+void ProductWriter::tiled(const ProductTiles &Tiles) {
+  assert(!Call.Accumulate && "no share is finished before the last tile");
+  straight(zigzagBands(Tiles.Rest));
+  const unsigned Lone = Tiles.Rest % 2;
+  VRegs At = advance(R.Args, Tiles.Rest);
+  const BlockId Head = R.addBlock(Tiles.Count, At);
+  R.jump(Head, At);
+  At = R.enter(Head);
+  std::vector<Column> Tile =
+      multiply(zigzagBands(Tiles.Width), At, /*Stores=*/false);
+  Tile.resize(Tiles.Width);
+  if (Lone)
+    crossTile(Tile, R.Args, 1);
+
+  auto Sums = [&] {
+    return VRegs(llvm::map_range(Tile, [](const Column &J) { return J.C; }));
+  };
+  auto Enter = [&](BlockId Id) {
+    VRegs Params = R.enter(Id);
+    for (auto [J, Sum] : llvm::zip(Tile, Params))
+      J.C = Sum;
+    return VRegs(llvm::drop_begin(Params, Tile.size()));
+  };
+  VRegs Row = advance(R.Args, Lone), State = Sums();
+  State.append(Row);
+  const double Passes = (Shares - Tiles.Width + Tiles.Rest) / 4.0;
+  const BlockId Rows = R.addBlock(Tiles.Count * Passes, State);
+  const BlockId Tail = R.addBlock(Tiles.Count, Sums());
+  R.branch(Cond::Ne, Row[0], At[0], Rows, Tail, State, Sums());
+  Row = Enter(Rows);
+  crossTile(Tile, Row, 2);
+  Row = advance(Row, 2);
+  State = Sums();
+  State.append(Row);
+  R.branch(Cond::Ne, Row[0], At[0], Rows, Tail, State, Sums());
+
+  Enter(Tail);
+  for (auto [K, J] : llvm::enumerate(Tile))
+    R.store(J.C, At[0], 4 * K);
+  At = advance(At, Tiles.Width);
+  const BlockId Done = R.addBlock(1);
+  R.branch(Cond::Ne, At[0], R.offset(R.Args[0], 4 * Shares), Head, Done, At,
+           {});
 }
 
 /// Pointers into the copy are short by the start of its area.
@@ -297,7 +381,9 @@ static void phasedRefresh(RoutineBuilder &R, const Program &P,
 static unsigned mostInStraightLine(const Program &P, GadgetKind Kind) {
   if (Kind == GadgetKind::Refresh)
     return P.Machine.ForSize ? 2 * FewestSharesForHalving - 1 : 16;
-  return P.Machine.ForSize ? 4 : Kind == GadgetKind::Isw ? 16 : 12;
+  if (P.Machine.ForSize)
+    return 4;
+  return Kind == GadgetKind::Isw ? MaskingCosts::StraightShares : 12;
 }
 
 static void addRefresh(const Program &P, const InstrInfo &Isa, unsigned Shares,
@@ -328,7 +414,10 @@ static MFunction buildProduct(const Program &P, const InstrInfo &Isa,
                    routineCall(P, Call).Callee + (Primed ? PrimedSuffix : ""),
                    Call.Accumulate ? 4 : 3, Looped, Primed ? Shares : 0);
   ProductWriter Writer(R, Call, Shares);
-  if (Looped)
+  if (Looped && !Call.Accumulate && Call.Kind == GadgetKind::Isw &&
+      MaskingCosts(P.Options, P.Machine).tilesProducts())
+    Writer.tiled(productTiles(Shares, MaskingCosts::StraightShares));
+  else if (Looped)
     Writer.looped(fallingRows(Shares, P.Machine.ForSize),
                   P.Options.Rng == RngKind::Pool);
   else

@@ -17,6 +17,8 @@ struct GroupingOptions : CutRules {
   unsigned Window = 1;
   /// Off gives each linear operation a region of its own.
   bool Fuse = true;
+  /// Whether a product's routine may take in an XOR.
+  bool Accumulates = true;
 };
 
 class Grouper {
@@ -107,8 +109,7 @@ void Grouper::emitGadget(NodeId N) {
   std::vector<ValueId> Insts = {G[N].Value};
   Recent.insert(G[N].Operands.begin(), G[N].Operands.end());
   So.finish(N);
-  if (auto Sum = sumWithStored(N);
-      Sum && Options.Fuse && !Options.InRegisters) {
+  if (auto Sum = sumWithStored(N); Sum && Options.Accumulates) {
     N = *Sum;
     Insts.push_back(G[N].Value);
     So.finish(N);
@@ -157,8 +158,11 @@ std::vector<Group> chooseGroups(const Program &P, const Function &F,
                                 BlockForm Form) {
   GroupingOptions Options;
   Options.InRegisters = Form == BlockForm::Unrolled;
-  Options.Cost = MaskingCosts(P.Options, P.Machine).crossingCycles();
+  const MaskingCosts Costs(P.Options, P.Machine);
+  Options.Cost = Costs.crossingCycles();
   Options.Fuse = P.Options.Fusion;
+  Options.Accumulates =
+      Options.Fuse && !Options.InRegisters && !Costs.tilesProducts();
   // With many shares a loop costs little beside a gadget, and RAM is scarce.
   Options.Window = Options.InRegisters ? 1 : P.shares() <= 16 ? 12 : 4;
   const Graph G(F, B, Escaping, Options.Fuse);

@@ -85,8 +85,8 @@ void chooseCopies(const Program &P, MutableArrayRef<FunctionGroups> All) {
   // The other half is left to the routines of the gadgets.
   const uint64_t Rolled = Model.rolledBytes(Instructions);
   double Spare = double(Model.codeBudget(Rolled) - Rolled) / 2;
-  // A kilobyte has to save a hundredth of the cycles.
-  const double LeastMerit = Cycles / 100 / 1024;
+  // A kilobyte has to save half a percent of the cycles.
+  const double LeastMerit = Cycles / 200 / 1024;
   stable_sort(Steps, [](const Step &A, const Step &B) {
     return A.merit() > B.merit();
   });

@@ -11,7 +11,7 @@ namespace maskpass {
 
 std::vector<std::pair<unsigned, unsigned>> Band::pairs() const {
   std::vector<std::pair<unsigned, unsigned>> All;
-  if (Rows.size() == 2)
+  if (Rows.size() == 2 && !RowsHaveMet)
     All.emplace_back(Rows[0], Rows[1]);
   for (unsigned Column : Columns)
     for (unsigned Row : Rows)
@@ -71,6 +71,34 @@ std::vector<Band> zigzagBands(unsigned Shares) {
     Left.assign(Next.Columns.rbegin(), Next.Columns.rend());
   }
   return Bands;
+}
+
+std::vector<Band> ProductTiles::unroll() const {
+  std::vector<Band> Bands = zigzagBands(Rest);
+  for (unsigned Tile = 0; Tile < Count; ++Tile) {
+    const unsigned First = Rest + Tile * Width;
+    for (Band &Own : zigzagBands(Width)) {
+      for (unsigned &Share : concat<unsigned>(Own.Rows, Own.Columns))
+        Share += First;
+      Bands.push_back(std::move(Own));
+    }
+    for (unsigned Row = 0, Height; Row < First; Row += Height) {
+      Height = Row == 0 && Rest % 2 ? 1 : 2;
+      Band &Below = Bands.emplace_back();
+      append_range(Below.Rows, seq(Row, Row + Height));
+      append_range(Below.Columns, seq(First, First + Width));
+      Below.RowsHaveMet = true;
+    }
+  }
+  return Bands;
+}
+
+ProductTiles productTiles(unsigned Shares, unsigned MostWidth) {
+  // The rest is written out too, so it must be short.
+  unsigned Width = MostWidth & ~1u;
+  while (Width > 2 && 2 * (Shares % Width) >= MostWidth)
+    Width -= 2;
+  return {Shares % Width, Shares / Width, Width};
 }
 
 Gadget describeByPairs(Gadget G, const Gadget &Diagonal, const Gadget &Pair,

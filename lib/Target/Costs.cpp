@@ -54,6 +54,11 @@ uint64_t MaskingCosts::refreshCycles(uint64_t Randoms) const {
   return Randoms * (randomWordCycles() + (inRegisters() ? 2 : 6));
 }
 
+/// Tiles save a tenth of the operations, which any wait for words would dwarf.
+bool MaskingCosts::tilesProducts() const {
+  return Shares > StraightShares && !ForSize && !Budget && Rng == RngKind::Fast;
+}
+
 uint64_t MaskingCosts::roundTripCycles() const {
   return Shares * (Core->Cycles.Load + 1);
 }

@@ -40,6 +40,7 @@ class Checker:
     ) -> None:
         self.tools, self.steps = tools, steps
         self.traces, self.in_place = traces, in_place
+        self.verified = self.undecided = 0
 
     def check(self, batch: list[Case], settings: Settings) -> None:
         files = {n: self.tools.write(n, text) for n, text in files_of(batch).items()}
@@ -102,6 +103,8 @@ class Checker:
         """Undecided passes only at the limits in docs/mask-verify.md."""
         verifier = self.tools.build / "bin" / "mask-verify"
         report = run("verify", verifier, masked, also_passes=UNDECIDED).stdout
+        self.verified += len(re.findall(r"(?m)^\S+: (?:secure|undecided)", report))
+        self.undecided += len(re.findall(r"(?m)^\S+: undecided", report))
         for finding in re.findall(r"(?m)^  undecided .*\n(?:    .*\n)*", report):
             refreshed_twice = settings.order >= 4 and "word in common" in finding
             if settings.scheme != "toffoli" and not refreshed_twice:

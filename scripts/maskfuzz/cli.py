@@ -17,6 +17,7 @@ from .scenarios import Scenario, in_place_among
 from .toolchain import CheckFailed, Settings, Toolchain
 
 STEPS = ["host", "verify", "m4", "leak"]
+MOST_UNDECIDED = 0.02
 
 
 def failure_of(
@@ -145,7 +146,10 @@ def main() -> int:
                     show(programs)
             tried += len(batch)
             print(f"{tried} programs, {failed} failed", flush=True)
-    return 1 if failed else 0
+    if checker.undecided:
+        print(f"{checker.undecided} of {checker.verified} entries were undecided")
+    too_many = checker.undecided > 1 + MOST_UNDECIDED * checker.verified
+    return 1 if failed or too_many else 0
 
 
 if __name__ == "__main__":

@@ -29,6 +29,7 @@ TEST(Loops, TakeEachPairOnceAtEveryOrder) {
     EXPECT_TRUE(takesEachPairOnce(fallingRows(N).unroll(), N)) << N;
     EXPECT_TRUE(takesEachPairOnce(fallingRows(N, true).unroll(), N)) << N;
     EXPECT_TRUE(takesEachPairOnce(zigzagBands(N), N)) << N;
+    EXPECT_TRUE(takesEachPairOnce(productTiles(N, 16).unroll(), N)) << N;
   }
 }
 

@@ -1,2 +1,2 @@
-maskpass_add_unittest(Verify MadeUpCore.cpp MadeUpCoreTest.cpp SmallGadgetTest.cpp
+maskpass_add_unittest(Verify MadeUpCore.cpp MadeUpCoreTest.cpp NeighboursTest.cpp SmallGadgetTest.cpp
   DEPENDS MaskPassVerify MaskPassGadgetCheck)

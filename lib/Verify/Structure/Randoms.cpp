@@ -68,11 +68,22 @@ bool fits(const Trace &Graph, const Way &Short, const Way &Long, Guess Assume) {
 /// starts with one.
 std::vector<uint8_t> plainIndices(const Trace &Graph) {
   std::vector<uint8_t> Indices(Graph.size(), NoIndex);
+  // In a product with a constant, a masked word may be of any index.
+  std::vector<bool> IsBlinded(Graph.size());
+  const auto MayBeCross = [&](TracedWord W) {
+    const Node &N = Graph[W.node()];
+    return N.Op == NodeOp::And &&
+           (Indices[W.node()] == NoIndex || isLinearAnd(Graph, N));
+  };
   for (NodeId Id = 1; Id < Graph.size(); ++Id) {
     const Node &N = Graph[Id];
     const auto [Low, High] =
         std::minmax(Indices[N.A.node()], Indices[N.B.node()]);
-    if (N.Op == NodeOp::Input)
+    if (N.Op == NodeOp::Random ||
+        (N.Op == NodeOp::Xor && ((IsBlinded[N.A.node()] && MayBeCross(N.B)) ||
+                                 (IsBlinded[N.B.node()] && MayBeCross(N.A)))))
+      IsBlinded[Id] = true;
+    else if (N.Op == NodeOp::Input)
       Indices[Id] = N.B.Flip;
     else if (N.Op == NodeOp::Carried)
       Indices[Id] = Graph.Carried[N.A.Flip].Means.Index;

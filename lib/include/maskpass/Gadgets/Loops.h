@@ -28,6 +28,8 @@ struct Band {
   std::vector<unsigned> Columns;
   /// Whether a column, not a row, is share 0 of describePair().
   bool ColumnFirst = false;
+  /// Whether the rows have met each other in an earlier band.
+  bool RowsHaveMet = false;
 
   /// Two rows meet each other first. Then each column meets each row.
   std::vector<std::pair<unsigned, unsigned>> pairs() const;
@@ -58,6 +60,17 @@ ProductLoops fallingRows(unsigned Shares, bool Compact = false);
 /// Two rows at a time, for code without loops: the next rows are the columns
 /// that have just been in registers. A band's rows are finished after it.
 std::vector<Band> zigzagBands(unsigned Shares);
+
+/// A product on the first Rest shares, and then Count tiles of Width shares. A
+/// tile is a product of its own, after which all shares below it pass by as
+/// rows: share 0 alone if Rest is odd, and the others two at a time.
+struct ProductTiles {
+  unsigned Rest, Count, Width;
+
+  std::vector<Band> unroll() const;
+};
+/// Tiles of up to MostWidth shares that leave few over.
+ProductTiles productTiles(unsigned Shares, unsigned MostWidth);
 
 /// Fills the empty G with Pair, in this order. Each c_i starts as Diagonal when
 /// it is first needed.

@@ -27,6 +27,10 @@ public:
   uint64_t piniExtraCycles() const;
   /// Of a refresh that draws so many words.
   uint64_t refreshCycles(uint64_t Randoms) const;
+  /// Up to this many shares, ISW's routine has no loop.
+  static constexpr unsigned StraightShares = 16;
+  /// Whether beyond that it works in tiles, which is faster and larger.
+  bool tilesProducts() const;
   /// To load a secret word and store it again.
   uint64_t roundTripCycles() const;
 
