@@ -112,7 +112,7 @@ bool Hazards::harmlessByList(const WordLabel &Wire,
     return false;
   if ((Own->rowsOf(Id) >> Other.Shows.Index & 1) != 0)
     return true;
-  const unsigned Inputs = F.Inputs.lookup({Wire.Gadget, Other.Source});
+  const unsigned Inputs = F.Inputs.lookup({Wire.Gadget, Other.AsInput});
   return Inputs != 0 && llvm::all_of(llvm::seq(2 * Shares), [&](WireId Input) {
            return (Inputs >> Input & 1) == 0 || Own->isListed(Id, Input);
          });

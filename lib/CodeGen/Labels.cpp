@@ -70,7 +70,7 @@ void Labeller::enter(BlockId Id) {
   GadgetNumbers.clear();
   for (ValueId V : F.Blocks[Id].Params) {
     Labels[V].Shows = F[V].Shows;
-    Labels[V].Of = Labels[V].Source = V;
+    Labels[V].Of = V;
     if (!Labels[V].isPublic() && !Labels[V].hasFixedShare())
       Labels[V] = WordLabel::opaque();
   }
@@ -81,9 +81,6 @@ uint32_t Labeller::label(ValueId V) {
   WordLabel &Label = Labels[V];
   Label.Shows = I.Shows;
   Label.Of = V;
-  const bool IsSameWord = I.Code == Op::Not || (I.Code == Op::RotR &&
-                                                F[I.Args[1]].Code == Op::Const);
-  Label.Source = IsSameWord ? Labels[I.Args[0]].Source : V;
   uint32_t Gadget = 0;
   for (ValueId Arg : I.Args) {
     Label.From.merge(Labels[Arg].From);
@@ -98,22 +95,23 @@ uint32_t Labeller::label(ValueId V) {
     auto [It, IsNew] = GadgetNumbers.try_emplace(I.Shows.owner(), Gadgets + 1);
     Gadgets += IsNew;
     Gadget = Label.Gadget = It->second;
-    noteInputs(I, Gadget);
   }
   return Gadget;
 }
 
-void Labeller::noteInputs(const Inst &I, uint32_t Gadget) {
-  const Neighbours *Listed = Neighbours::of(I.Shows.Gadget, Options.shares());
+llvm::SmallVector<std::pair<ValueId, uint32_t>, 2>
+codegen::inputsOfWire(const Inst &I, unsigned Shares) {
+  const Neighbours *Listed =
+      I.Shows.isWire() ? Neighbours::of(I.Shows.Gadget, Shares) : nullptr;
   if (!Listed || I.Shows.Index >= Listed->Description.Wires.size())
-    return;
+    return {};
   const std::vector<Wire> &Wires = Listed->Description.Wires;
   const Wire &Own = Wires[I.Shows.Index];
-  if (I.Args.size() != Own.arity())
-    return;
+  llvm::SmallVector<std::pair<ValueId, uint32_t>, 2> Inputs;
   for (const auto &[Arg, Id] : llvm::zip(I.Args, std::array{Own.A, Own.B}))
-    if (Wires[Id].Code == Wire::Input)
-      Inputs[{Gadget, Labels[Arg].Source}] |= 1 << Id;
+    if (I.Args.size() == Own.arity() && Wires[Id].Code == Wire::Input)
+      Inputs.emplace_back(Arg, Id);
+  return Inputs;
 }
 
 void codegen::removeUnused(MFunction &M) {

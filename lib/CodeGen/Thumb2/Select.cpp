@@ -24,7 +24,7 @@ Selector::Selector(const Program &P, const InstrInfo &Isa, unsigned Index,
     : P(P), Isa(Isa), ArgumentRegs(Isa.Core.Abi.Arguments),
       F(P.Functions[Index]), M(F.Name, P.shares()), Rotations(Rotations),
       Natural(F.Values.size()), Uses(countUses(F)), Escaping(escapingValues(F)),
-      Forms(F.Values.size()), Labels(F, P.Options), DefinedIn(F.Values.size()) {
+      Forms(F.Values.size()), Labels(F), DefinedIn(F.Values.size()) {
   M.IsEntry = Index == 0;
 }
 
@@ -309,6 +309,12 @@ void Selector::selectBlock(BlockId Id) {
     Loc = F[V].Loc;
     Gadget = Labels.label(V);
     Forms[V] = select(V);
+    for (const auto &[Input, Wire] : inputsOfWire(F[V], P.shares()))
+      if (const Form &Held = Forms[Input];
+          Held.isRotation() && Held.Base != None) {
+        M.Values[Held.Base].AsInput = Held.Base;
+        M.Inputs[{Gadget, Held.Base}] |= 1 << Wire;
+      }
     // The ranks at a join cover the bits of V, not those that a shift drops.
     if (F[V].Shows.What == Exposure::Ranked && Escaping[V] &&
         !Forms[V].isRotation())
@@ -327,7 +333,6 @@ MFunction Selector::run() {
   M.Blocks.resize(F.Blocks.size());
   for (BlockId Id = 0; Id < F.Blocks.size(); ++Id)
     selectBlock(Id);
-  M.Inputs = std::move(Labels.Inputs);
   removeUnused(M);
   return std::move(M);
 }

@@ -116,7 +116,8 @@ Form Selector::selectLoad(ValueId V) {
     if (I.ReadOnly || (Slot == None ? !I.Region : !F.Slots[Slot].Stride))
       I.Around = AnyPublic;
   } else if (!Label.isWire()) {
-    I.Around = I.Dst;
+    // It is of the same share, but is no gadget's input as its part may be.
+    I.Around = I.Width < 4 && P.shares() > 2 ? like(V) : I.Dst;
   }
   setAddress(I, F[V].Args[0], F[V].Imm);
   return {emit(I)};

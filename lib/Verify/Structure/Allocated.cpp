@@ -35,10 +35,16 @@ std::optional<WideProbe> AllocatedGadgets::probeOn(NodeId Inner,
 }
 
 bool AllocatedGadgets::take(const Transition &T) {
-  const NodeId X = T.older().node(), Y = T.newer().node();
+  // A narrow store shows no more than the word that it is part of.
+  const auto WholeOf = [&](TracedWord W) {
+    const SmallVector<NodeId, 4> Parts = partsOf(S.Graph, W.node());
+    return Parts.size() == 1 ? Parts[0] : W.node();
+  };
+  if (S.Graph.shares() == 2 || S.Graph.shares() > MaxExactShares)
+    return false;
+  const NodeId X = WholeOf(T.older()), Y = WholeOf(T.newer());
   // Each row has passed as one probe, with all the words of its index.
-  if (S.Graph.shares() == 2 ||
-      (S.Found[X].row() != None && S.Found[X].row() == S.Found[Y].row()))
+  if (S.Found[X].row() != None && S.Found[X].row() == S.Found[Y].row())
     return false;
   for (const auto &[Inner, Other] : {std::pair(X, Y), std::pair(Y, X)})
     if (std::optional<WideProbe> Probe = probeOn(Inner, Other)) {

@@ -18,17 +18,20 @@ public:
   Copier(const Structure &S, const FoundGadget &G, const GadgetShape &Shape)
       : Exact("recovered", G.Outputs.size(), G.Of == Family::Refresh ? 1 : 2),
         S(S), Multiplies(G.Of != Family::Refresh) {
-    for (const auto &[Index, Start] : enumerate(Shape.Starts)) {
-      Ands[Start.Id] = {Index, Index};
+    const auto Note = [&](const GadgetShape::Product &P, unsigned I,
+                          unsigned J) {
+      Ands[P.Id] = {I, J};
       // Only an ISW product has them in order.
       if (G.Of == Family::Isw) {
-        input(Start.A, 0, Index);
-        input(Start.B, 1, Index);
+        input(P.A, 0, I);
+        input(P.B, 1, J);
       }
-    }
+    };
+    for (const auto &[Index, Start] : enumerate(Shape.Starts))
+      Note(Start, Index, Index);
     for (const GadgetShape::Pair &Pair : Shape.Pairs) {
-      Ands[Pair.Crosses[0].Id] = {Pair.I, Pair.J};
-      Ands[Pair.Crosses[1].Id] = {Pair.J, Pair.I};
+      Note(Pair.Crosses[0], Pair.I, Pair.J);
+      Note(Pair.Crosses[1], Pair.J, Pair.I);
     }
     for (const NodeId Out : G.Outputs) {
       Share = S.Found[Out].Index;

@@ -206,7 +206,9 @@ private:
     }
     if (!Wires.empty() && !Shares.empty() &&
         (Graph.shares() > 2 || isDescribed(Wires[0])))
-      return false;
+      return all_of(concat<TracedWord>(Wires, Shares), [&](TracedWord W) {
+        return rowOf(W) != None && rowOf(W) == rowOf(Wires[0]);
+      });
     return Wires.size() <= 1 && fitOneProbe(Shares, None) &&
            (Wires.empty() || Found[Wires[0]].Gadget == None ||
             besideShares(Wires[0], Shares, None));

@@ -18,8 +18,7 @@ llvm::Error checkPublicOperands(const Program &P, unsigned Index);
 /// in the order of their blocks.
 class Labeller {
 public:
-  Labeller(const Function &F, const Settings &Options)
-      : F(F), Options(Options), Labels(F.Values.size()) {}
+  explicit Labeller(const Function &F) : F(F), Labels(F.Values.size()) {}
 
   /// Labels the parameters.
   void enter(BlockId Id);
@@ -30,19 +29,19 @@ public:
 
   const WordLabel &operator[](ValueId V) const { return Labels[V]; }
 
-  GadgetInputs Inputs;
-
 private:
-  void noteInputs(const Inst &I, uint32_t Gadget);
-
   const Function &F;
-  const Settings &Options;
   std::vector<WordLabel> Labels;
   uint32_t Gadgets = 0;
   // These hold for the current block.
   bool SharesStored = false;
   std::map<Exposure::Owner, uint32_t> GadgetNumbers;
 };
+
+/// If I is a wire of a gadget that has Neighbours, its operands that are the
+/// gadget's inputs, each with its wire.
+llvm::SmallVector<std::pair<ValueId, uint32_t>, 2>
+inputsOfWire(const Inst &I, unsigned Shares);
 
 /// Drops the instructions that selection has made needless. Also forgets what a
 /// word showed in its own block, if it leaves that block and is no plain share.

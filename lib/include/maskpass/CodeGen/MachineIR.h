@@ -155,8 +155,8 @@ struct WordLabel {
   uint32_t Recipe = None;
   /// The value of the program that it holds, or is a function of.
   ValueId Of = NoValue;
-  /// Of, less the complements and rotations that lead to it.
-  ValueId Source = NoValue;
+  /// If a gadget takes just this word, its name in MFunction::Inputs.
+  VReg AsInput = None;
 
   /// A word of which nothing is known.
   static WordLabel opaque() {
@@ -173,9 +173,9 @@ struct WordLabel {
   }
 };
 
-/// By WordLabel::Gadget and WordLabel::Source, a bit for each input wire that
+/// By WordLabel::Gadget and WordLabel::AsInput, a bit for each input wire that
 /// the word is. Only for gadgets that have Neighbours.
-using GadgetInputs = llvm::DenseMap<std::pair<uint32_t, ValueId>, uint8_t>;
+using GadgetInputs = llvm::DenseMap<std::pair<uint32_t, VReg>, uint8_t>;
 
 struct MEdge {
   BlockId To = 0;
