@@ -89,7 +89,8 @@ public:
   /// its context, so close() must get as Live each word that outlives the
   /// segment, also one with a detail that the segment only carried. In its
   /// Support, a Carried node must be exactly that word, rotated as its Meaning
-  /// says: a TracedWord::Flip stays outside, and is never dropped.
+  /// says: a TracedWord::Flip stays outside, and is never dropped. In join(),
+  /// copies of one Meaning::Random have one Detail, and must not stay random.
   virtual bool joinsAllWords() const { return false; }
   /// Makes each Kept, and KeptContext, hold on both paths. Returns false only
   /// if they did so as they stood. Repeated joins must come to an end. Point

@@ -120,8 +120,9 @@ struct SecretWord {
 struct CarriedWord {
   Meaning Means;
   /// It was loaded from an unknown offset, so it may be any share with its
-  /// index that this segment has computed so far.
+  /// index that this segment had computed Before that node.
   bool MayBeRecent = false;
+  NodeId Before = 0;
 };
 
 /// The shares of a word that the function wrote, as it returns.
@@ -247,6 +248,8 @@ public:
   /// Sums that the run took for declassified values, and went on with as such.
   std::vector<NodeId> Revealed;
   uint64_t Randoms = 0;
+  /// The size at the last store that a load from an unknown offset may read.
+  NodeId LastStored = 0;
 
 private:
   TracedWord add(NodeOp Op, TracedWord A, TracedWord B, uint32_t Value,

@@ -5,6 +5,7 @@
 
 #include "Coverage.h"
 #include "Paths/Explorer.h"
+#include "Structure/Descriptions.h"
 
 #include "maskpass/Schemes/Scheme.h"
 
@@ -89,6 +90,10 @@ private:
     Report Joined = attempt(Make, {true, true, Asked.MaxInstructions}, Seen);
     if (Joined.Outcome != Status::Secure && Seen.Abridged)
       Joined = attempt(Make, {true, false, Asked.MaxInstructions}, Seen);
+    // A described product is PINI only together with the refresh before it.
+    if (Joined.Outcome == Status::Undecided && Seen.Joined &&
+        !descriptionsFor(Asked.Entry.Options).empty())
+      Joined = attempt(Make, {true, false, Asked.MaxInstructions, false}, Seen);
     if (Joined.Outcome == Status::Secure || !Seen.Joined)
       return Joined;
     Report Alone =

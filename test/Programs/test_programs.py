@@ -9,7 +9,7 @@ ROOT = Path(__file__).resolve().parents[2]
 INPUTS = Path(__file__).parent / "Inputs"
 RARE = INPUTS / "unverified"
 LIBRARY = sorted(ROOT.glob("ciphers/*/*.c"))
-USERS = sorted(INPUTS.glob("*.c")) + sorted(RARE.glob("*.c"))
+USERS = sorted(INPUTS.rglob("*.c"))
 M4 = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4", "-ffreestanding"]
 DEVICE = ["-DMASK_RNG_DATA=0x50060808"]
 POLLED = ["-DMASK_RNG=MASK_RNG_POLLING", *DEVICE]

@@ -22,8 +22,8 @@ M4 = ["--target=thumbv7em-none-eabi", "-mcpu=cortex-m4", "-ffreestanding", "-O2"
 TABLE = """
 #include <maskpass/mask.h>
 static const uint8_t inverse[256] = {%s};
-MASKED void f(MASK_SECRET uint8_t s[static 3]) {
-  for (int i = 0; i < 3; i++)
+MASKED void f(MASK_SECRET uint8_t *s, unsigned length) {
+  for (unsigned i = 0; i < %s; i++)
     s[i] = inverse[s[i]];
 }
 """
@@ -149,7 +149,7 @@ def inverses():
     return [0] + [powers[-powers.index(x)] for x in range(1, 256)]
 
 
-@pytest.mark.parametrize("order", [1, 2])
+@pytest.mark.parametrize(("order", "count"), [(1, "3"), (2, "length"), (5, "length")])
 @pytest.mark.parametrize(
     ("method", "field"),
     [
@@ -161,10 +161,10 @@ def inverses():
         ("RP", "KARATSUBA"),
     ],
 )
-def test_polynomial_tables(run, root, build, tmp_path, verify, order, method, field):
+def test_polynomial_tables(root, build, tmp_path, verify, order, count, method, field):
     """The controls take a constant for one of the gadgets' random words."""
     source = tmp_path / "table.c"
-    source.write_text(TABLE % ", ".join(map(str, inverses())))
+    source.write_text(TABLE % (", ".join(map(str, inverses())), count))
     flags = [*M4, f"-I{root}/include", f"-fpass-plugin={build}/libMaskPass.so"]
     flags += [f"-DMASK_TABLES=MASK_TABLES_{method}", f"-DMASK_FIELD=MASK_FIELD_{field}"]
     flags += [f"-DMASK_ORDER={order}", "-DMASK_MODEL=MASK_MODEL_VALUE"]

@@ -265,3 +265,14 @@ def test_a_refreshed_constant_takes_its_indices_from_transitions(function, verif
 
     assert outcome((2, 0, 1)) == 0
     assert outcome((2, 2, 1)) != 0
+
+
+@pytest.mark.parametrize("stride", [4, 1 << 28, -64])
+def test_a_flaw_for_one_stride_is_found(function, verify, stride):
+    f = function(2)
+    shares = f.input("a")
+    f.emit(f"cmp r5, #{stride}", "bne.w 1f")
+    f.xor(*shares)
+    f.emit("1:")
+    f.output(f.refresh(shares))
+    assert verify(f)[0] == 1

@@ -94,8 +94,13 @@ public:
 
   bool join(uint64_t Point, MutableArrayRef<JoinedWord> Words,
             uint32_t &KeptContext, uint32_t ArrivingContext) override {
-    if (Now == Stage::Surveying)
+    if (Now == Stage::Surveying) {
+      for (JoinedWord &W : Words)
+        for (Meaning *Each : {&W.Kept, &W.Arriving})
+          if (Each->Is == Meaning::Random)
+            *Each = Meaning::other();
       return Fates.join(Point, Words);
+    }
     const Context &Kept = Contexts[KeptContext];
     std::vector<Fate> Ahead;
     for (const JoinedWord &W : Words)
@@ -103,8 +108,11 @@ public:
                           ? Fates.fateOf(Point, W.Location)
                           : Fate::Dead);
     std::vector<JoinedWord> After = Words.vec();
+    Context Own = withRandoms(Kept, After, &JoinedWord::Kept);
+    Context Other =
+        withRandoms(Contexts[ArrivingContext], After, &JoinedWord::Arriving);
     Context Joined =
-        joinContexts(After, Ahead, Kept, Contexts[ArrivingContext], New);
+        joinContexts(After, Ahead, std::move(Own), std::move(Other), New);
     const auto SameMeaning = [](const JoinedWord &A, const JoinedWord &B) {
       return A.Kept == B.Kept;
     };
@@ -156,6 +164,26 @@ public:
   }
 
 private:
+  /// A random word may be both shares of a constant, so it gets masks.
+  Context withRandoms(Context Known, MutableArrayRef<JoinedWord> Words,
+                      Meaning JoinedWord::*Side) {
+    std::map<uint32_t, Meaning> Named;
+    for (JoinedWord &W : Words) {
+      Meaning &Means = W.*Side;
+      if (Means.Is != Meaning::Random)
+        continue;
+      const auto [Entry, IsNew] = Named.try_emplace(Means.Detail / 32);
+      if (IsNew) {
+        Bits Masks;
+        for (Bit &Each : Masks)
+          Each = New.mask(Known.Columns++);
+        Entry->second = Known.remember(Sum::of(Word(std::move(Masks))));
+      }
+      Means = Entry->second.rotated(int(Means.Detail % 32));
+    }
+    return Known;
+  }
+
   /// With no room left it is forgotten, and its details say nothing.
   uint32_t keep(Context Known) {
     for (const Word &W : Known.Words)

@@ -132,6 +132,33 @@ private:
     }
   }
 
+  /// On a path that no arguments take, the likely word may reach out of bounds,
+  /// and so into a public field. It then moves to the last or first word of the
+  /// nearest array of shares that the offset can reach.
+  void moveIntoArray(ObjectId Id) {
+    Reach &Where = Found.Where;
+    const int64_t Likely = likely();
+    const Span Possible = {Where.Values.Begin + Found.At.Offset,
+                           Where.Values.End + Found.At.Offset};
+    std::optional<int64_t> Nearest;
+    for (const Span Array : Where.Arrays) {
+      const int64_t At =
+          std::clamp(Likely, Array.Begin, std::max(Array.Begin, Array.End - 4));
+      const bool OfShares =
+          none_of(seq(At, std::min(At + 4, Array.End)),
+                  [&](int64_t Byte) { return Handed.isPublicByte(Id, Byte); });
+      if (Array.contains(Likely)) {
+        Nearest = OfShares ? At : Likely;
+        break;
+      }
+      if (OfShares && Array.Begin < Possible.End &&
+          Possible.Begin < Array.End &&
+          (!Nearest || std::abs(At - Likely) < std::abs(*Nearest - Likely)))
+        Nearest = At;
+    }
+    Where.Sample += Nearest.value_or(Likely) - Likely;
+  }
+
   void inSecret() {
     Found.In = Spot::Secret;
     const ObjectId Id = Found.At.Object;
@@ -154,6 +181,8 @@ private:
     Where.Index = Found.At.Share;
     for (const ByteRange Array : Handed.layoutOf(Id).Arrays)
       Where.Arrays.push_back({Array.Begin, Array.End});
+    if (Handed.layoutOf(Id).Bytes != 0)
+      moveIntoArray(Id);
     // A pointer may also lead into the middle of an array of unknown size.
     if (Handed.layoutOf(Id).Bytes == 0 ||
         !Where.overlaps({likely(), likely() + 1}))

@@ -411,7 +411,7 @@ Paths Explorer::call(PathPtr P, uint32_t Address, uint32_t ReturnsTo) {
     PlainLimit = Run.Instructions + MaxPlainInstructions;
   }
   ++Calls;
-  if (MayCut && Gadgets.repeat(*P, Callee)) {
+  if (MayCut && How.Repeats && Gadgets.repeat(*P, Callee)) {
     Back.push_back(std::move(P));
     return Back;
   }

@@ -26,6 +26,8 @@ struct Strategy {
   /// Long loops of known length are treated as those of unknown length.
   bool Abridges = true;
   uint64_t MaxInstructions = 0;
+  /// A gadget's routine is followed once for all its calls.
+  bool Repeats = true;
 };
 
 struct Exploration {

@@ -12,9 +12,6 @@ using namespace maskpass::binary;
 namespace maskpass::verify {
 namespace {
 
-/// So that no multiple of it up to the number of shares is zero.
-constexpr uint32_t MaxStride = 1 << 23;
-
 ConstantRange exactly(uint32_t Value) { return {APInt(32, Value)}; }
 
 ConstantRange between(uint32_t Least, uint32_t Most) {
@@ -39,7 +36,7 @@ const ConstantRange *Facts::find(TermsId Terms) const {
 ConstantRange Facts::rangeOfSymbol(SymbolId Id, unsigned Depth) const {
   const Symbol &S = Table->symbol(Id);
   ConstantRange Range =
-      S.Is == Symbol::Stride ? between(1, MaxStride) : between(0, S.Ones);
+      S.Is == Symbol::Stride ? between(1, UINT32_MAX) : between(0, S.Ones);
   if (const ConstantRange *Tested = find(Table->of(Id).Terms))
     Range = Range.intersectWith(*Tested);
   if (S.Is != Symbol::Computed || Depth == 0 ||

@@ -245,6 +245,12 @@ private:
       for (const Value V : {P.Kept, P.Arriving})
         if (V.kind() == Value::Kept && !StaysRandom(W))
           Copied.insert(V.serial());
+    std::map<Serial, uint32_t> Names;
+    const auto NameRandom = [&](Value V) {
+      const uint32_t Name =
+          Names.try_emplace(V.serial(), Names.size() + 1).first->second;
+      return Meaning{Meaning::Random, 0, Name << 5 | V.word().rotation()};
+    };
     size_t Left = 0;
     for (auto [P, W] : zip(Pairs, Joined)) {
       if (StaysRandom(W) && !Copied.count(P.Kept.serial()) &&
@@ -253,9 +259,10 @@ private:
         continue;
       }
       Changed |= W.Kept.Is == Meaning::Random;
-      for (Meaning *Each : {&W.Kept, &W.Arriving})
+      for (const auto &[Each, V] :
+           {std::pair(&W.Kept, P.Kept), std::pair(&W.Arriving, P.Arriving)})
         if (Each->Is == Meaning::Random)
-          *Each = Meaning::other();
+          *Each = V.kind() == Value::Kept ? NameRandom(V) : Meaning::other();
       std::swap(Pairs[Left], P);
       Joined[Left++] = W;
     }

@@ -240,9 +240,25 @@ void Memory::overtakeOutputs(const Spot &To) {
             Out.Litter = Out.Written;
 }
 
+bool Memory::mayBeInArray(const Spot &To) const {
+  const int64_t Offset = To.At.Offset;
+  const auto Owner = find_if(
+      reverse(Run.Calls), [&](const Activation &A) { return A.Top > Offset; });
+  if (To.At.Object != Objects::Stack || Owner == Run.Calls.rend() ||
+      !Owner->Frame)
+    return true;
+  return any_of(Owner->Frame->Slots, [&](const auto &Each) {
+    const int64_t Start = int64_t(Owner->Top) - Each.first;
+    return Span{Start - 3, Start + Each.second.Bytes}.contains(Offset);
+  });
+}
+
 void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
   settleViews(To, Bytes, /*Stores=*/true);
   Segment &Open = *P.Open;
+  if (!Open.isPublic(New) &&
+      (To.In == Spot::Secret || To.Terms != 0 || mayBeInArray(To)))
+    Open.Graph.LastStored = Open.Graph.size();
   if (To.In == Spot::Secret) {
     if (!Open.isPublic(New))
       Open.Graph.StoredShares.emplace_back(Open.wordOf(New).node(),

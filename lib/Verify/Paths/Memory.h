@@ -40,6 +40,8 @@ public:
   void markLitter(Span Bytes);
 
 private:
+  /// False only for a spill or a saved register.
+  bool mayBeInArray(const Spot &To) const;
   // Memory.cpp
   Value initialField(Pages::Address At, TermsId Terms, int32_t Likely);
   Cell cellAt(const Spot &From, uint8_t Needed);

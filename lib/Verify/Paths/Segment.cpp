@@ -61,7 +61,8 @@ TracedWord Segment::import(Value V) {
   if (V.isConstant())
     return TracedWord::constant(V.number().Const);
   if (V.kind() == Value::AnyShare)
-    return Graph.carried({Kept.meaningOf(V), /*MayBeRecent=*/true}, ~0u, 0);
+    return Graph.carried(
+        {Kept.meaningOf(V), /*MayBeRecent=*/true, Graph.LastStored}, ~0u, 0);
   if (V.kind() == Value::Kept) {
     NodeId Id = Imported.lookup(V.serial());
     if (Id == 0) {

@@ -51,7 +51,34 @@ bool hasLooseDiagonal(const Trace &Graph, const Roles &Found) {
   });
 }
 
+bool isOnRefresh(const Trace &Graph, const Roles &Found, const Match &M,
+                 uint32_t Refresh, bool Swapped) {
+  const auto IndexOf = [&](unsigned Share) {
+    return Found[M.Words[M.Of->Wiring.Outputs[Share]]].Index;
+  };
+  return all_of(M.Entrances, [&](Match::Entrance Each) {
+    if (Found[Each.A].Gadget == Refresh)
+      std::swap(Each.A, Each.B);
+    if (Swapped)
+      std::swap(Each.I, Each.J);
+    return Each.B.node() == Found.Gadgets[Refresh].Outputs[IndexOf(Each.J)] &&
+           (Graph.isPublic(Each.A) || Found[Each.A].Index == IndexOf(Each.I)) &&
+           !comesFrom(Graph, Found, Each.A, Refresh);
+  });
+}
+
 } // namespace
+
+bool hasRefreshOfItsOwn(const Trace &Graph, const Roles &Found,
+                        const Match &M) {
+  const Match::Entrance &Any = M.Entrances.front();
+  return any_of(std::array{Any.A, Any.B}, [&](TracedWord W) {
+    const uint32_t From = Found[W].Gadget;
+    return From != None && Found.Gadgets[From].Of == Family::Refresh &&
+           (isOnRefresh(Graph, Found, M, From, false) ||
+            isOnRefresh(Graph, Found, M, From, true));
+  });
+}
 
 void markDescribed(const Trace &Graph, const Users &Uses, Roles &Found) {
   Found.Matches = matchDescriptions(Graph, Uses);

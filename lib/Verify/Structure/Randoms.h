@@ -39,6 +39,9 @@ bool classifyRandoms(const Trace &Graph, const Users &Uses, Guess Assume,
 /// Finds the described gadgets. Their wires and outputs get their roles, with
 /// the number of the match as their gadget, and labels for their indices.
 void markDescribed(const Trace &Graph, const Users &Uses, Roles &Found);
+/// Whether one operand of the product comes straight from a refresh, of which
+/// the other knows nothing. An SNI product is then PINI.
+bool hasRefreshOfItsOwn(const Trace &Graph, const Roles &Found, const Match &M);
 inline uint32_t labelOfMatch(uint32_t Number, unsigned Share, unsigned Shares) {
   return (Number + 1) * Shares + Share;
 }

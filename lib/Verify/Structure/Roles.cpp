@@ -530,6 +530,28 @@ std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
   return RoleAssigner(Graph, Uses, Found).run();
 }
 
+bool comesFrom(const Trace &Graph, const Roles &Found, TracedWord Share,
+               uint32_t Gadget) {
+  const NodeId First = *min_element(Found.Gadgets[Gadget].Outputs);
+  SmallVector<NodeId, 16> Open = {Share.node()};
+  SmallDenseSet<NodeId, 16> Seen;
+  while (!Open.empty()) {
+    const NodeId Id = Open.pop_back_val();
+    const Node &N = Graph[Id];
+    if (Id < First || !Seen.insert(Id).second)
+      continue;
+    if (Found[Id].Gadget == Gadget ||
+        (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent &&
+         (Found[Id].Index >= Graph.shares() ||
+          Found.Gadgets[Gadget].Outputs[Found[Id].Index] <
+              Graph.Carried[N.A.Flip].Before)))
+      return true;
+    if (Found[Id].Gadget == None)
+      Open.append({N.A.node(), N.B.node()});
+  }
+  return false;
+}
+
 SmallVector<NodeId, 4> partsOf(const Trace &Graph, NodeId Id) {
   SmallVector<NodeId, 4> Open = {Id}, Parts;
   while (!Open.empty()) {

@@ -97,6 +97,10 @@ struct Obstacle {
 std::optional<Obstacle> assignRoles(const Trace &Graph, Guess Assume,
                                     Roles &Found, bool &Guessed);
 
+/// Whether a share may be a function of the gadget's outputs.
+bool comesFrom(const Trace &Graph, const Roles &Found, TracedWord Share,
+               uint32_t Gadget);
+
 /// The node itself, or if it is Passing what it is made of, less public words.
 llvm::SmallVector<NodeId, 4> partsOf(const Trace &Graph, NodeId Id);
 

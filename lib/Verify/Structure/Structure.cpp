@@ -146,13 +146,21 @@ private:
                       [](const auto &X, const auto &Y) { return X.At < Y.At; });
       Own.A = S.sharingOf(Earliest->A);
       Own.B = S.sharingOf(Earliest->B);
-      Own.Result =
-          S.Linear.fresh(M.Of->InCircuit, Graph[Id].Site, Own.A, Own.B);
+      // The circuit says more, where it has the operands.
+      const bool IsPini =
+          M.Of->InCircuit == Gate::Product &&
+          (S.Linear.lostBits(Own.A) | S.Linear.lostBits(Own.B)) != 0 &&
+          hasRefreshOfItsOwn(Graph, Found, M);
+      if (IsPini)
+        Isolated.insert(Number);
+      Own.Result = S.Linear.fresh(IsPini ? Gate::PiniProduct : M.Of->InCircuit,
+                                  Graph[Id].Site, Own.A, Own.B);
       if (M.Of->OnlySni)
         S.Whole.OnlySni.insert(Graph[Id].Site);
     }
     if (Id == *max_element(G.Outputs)) {
-      if (!takesSharings(M, Own, false) && !takesSharings(M, Own, true))
+      if (!Isolated.count(Number) && !takesSharings(M, Own, false) &&
+          !takesSharings(M, Own, true))
         lose(Graph[Id].Site,
              "the terms of this gadget are not those of its operands' shares",
              {});
@@ -296,6 +304,8 @@ private:
   const unsigned Shares;
   std::vector<Sharing> Inputs;
   std::map<uint32_t, GadgetShape> Open;
+  /// The described products that are PINI.
+  std::set<uint32_t> Isolated;
   NodeId Id = 0;
   std::optional<Obstacle> Stop;
 };

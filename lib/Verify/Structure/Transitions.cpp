@@ -16,8 +16,6 @@
 
 #include "Allocated.h"
 
-#include "llvm/ADT/DenseSet.h"
-
 using namespace llvm;
 
 namespace maskpass::verify {
@@ -158,27 +156,6 @@ private:
     };
     return !Shares ||
            (all_of(*Shares, Fits) && fitOneProbe(*Shares, Found[Other].Gadget));
-  }
-
-  /// Whether a share may be a function of the gadget's outputs.
-  bool comesFrom(TracedWord Share, uint32_t Gadget) const {
-    const NodeId First = *min_element(Found.Gadgets[Gadget].Outputs);
-    SmallVector<NodeId, 16> Open = {Share.node()};
-    SmallDenseSet<NodeId, 16> Seen;
-    while (!Open.empty()) {
-      const NodeId Id = Open.pop_back_val();
-      const Node &N = Graph[Id];
-      if (Id < First || !Seen.insert(Id).second)
-        continue;
-      if (Found[Id].Gadget == Gadget ||
-          (N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent &&
-           (Found[Id].Index >= Graph.shares() ||
-            Found.Gadgets[Gadget].Outputs[Found[Id].Index] < Id)))
-        return true;
-      if (Found[Id].Gadget == None)
-        Open.append({N.A.node(), N.B.node()});
-    }
-    return false;
   }
 
   /// A narrow store shows parts of words, which do not cancel.
@@ -386,7 +363,7 @@ private:
         return false;
     }
     const auto FromOutput = [&](TracedWord W) {
-      return comesFrom(W, Gadget) &&
+      return comesFrom(Graph, Found, W, Gadget) &&
              S.Linear.mayDependOn(S.sharingOf(W), S.Gates[Gadget].Result);
     };
     uint32_t Seen = None;
