@@ -1,5 +1,3 @@
 # For the project's own use: it writes lib/Gadgets/Orders.inc.
 add_executable(mask-orders EXCLUDE_FROM_ALL main.cpp)
 target_link_libraries(mask-orders PRIVATE MaskPassOptions MaskPassGadgets LLVM)
-set_target_properties(mask-orders PROPERTIES
-  RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/bin")
