@@ -224,13 +224,9 @@ private:
   }
 
   /// For the stored shares before node Limit, which must all be evaluated.
-  void takeForShares(NodeId Limit, bool WithOutputs,
-                     unsigned Indices = OfBothShares) {
-    const auto IsDue = [&](const StoredShare &Each) {
-      return Each.first < Limit && (Indices >> Each.second & 1) != 0;
-    };
+  void takeForShares(NodeId Limit, bool WithOutputs) {
     const auto LacksPad = [&](const StoredShare &Each) {
-      return IsDue(Each) && Unpadded.contains(Each.first);
+      return Each.first < Limit && Unpadded.contains(Each.first);
     };
     while (!Ready.empty() && (any_of(Passed, LacksPad) ||
                               (WithOutputs && any_of(Final, LacksPad)))) {
@@ -238,14 +234,11 @@ private:
       retryWaiting();
     }
     std::vector<StoredShare> Taken;
-    for (std::deque<StoredShare> *From : {&Final, &Passed}) {
-      if (!WithOutputs && From == &Final)
-        continue;
-      const auto Later = lower_bound(*From, StoredShare(Limit, 0));
-      const auto Left = std::stable_partition(From->begin(), Later, IsDue);
-      Taken.insert(Taken.end(), From->begin(), Left);
-      From->erase(From->begin(), Left);
-    }
+    for (std::deque<StoredShare> *From : {&Final, &Passed})
+      for (; (WithOutputs || From == &Passed) && !From->empty() &&
+             From->front().first < Limit;
+           From->pop_front())
+        Taken.push_back(From->front());
     if (Known.Symmetric) {
       std::vector<Bit> Second;
       for (const auto &[Id, Index] : Taken)
@@ -277,12 +270,6 @@ private:
 
   bool mayBeRecent(const Node &N) const {
     return N.Op == NodeOp::Carried && Graph.Carried[N.A.Flip].MayBeRecent;
-  }
-
-  /// A bit for each index of the stored shares that such a word may be.
-  unsigned indicesReadBy(const Node &N) const {
-    const Meaning Means = Graph.Carried[N.A.Flip].Means;
-    return Means.Is == Meaning::Share ? 1u << Means.Index : OfBothShares;
   }
 
   /// The result for whose pad an operand waits, if any.
@@ -365,11 +352,9 @@ private:
 
   bool mustSpend(NodeId Id) {
     const Node &N = Graph[Id];
-    const auto MayBeRead = [&](const StoredShare &Each) {
-      return Each.first < Id && (indicesReadBy(N) >> Each.second & 1) != 0;
-    };
     if (mayBeRecent(N))
-      return any_of(Final, MayBeRead) || any_of(Passed, MayBeRead);
+      return (!Passed.empty() && Passed.front().first < Id) ||
+             (!Final.empty() && Final.front().first < Id);
     if (isLeaf(N) || N.Op == NodeOp::Move)
       return false;
     const Sum &A = sumOf(N.A.node()), &B = sumOf(N.B.node());
@@ -404,7 +389,7 @@ private:
       else
         useSomePads();
     } else if (mayBeRecent(N)) {
-      takeForShares(Id, /*WithOutputs=*/true, indicesReadBy(N));
+      takeForShares(Id, /*WithOutputs=*/true);
     } else {
       spendMasksOf({N.A.node(), N.B.node()}, isUnknownFunction(Graph, N));
     }
