@@ -3,7 +3,6 @@
 #include <maskpass/mask.h>
 
 __attribute__((returns_twice)) int setjmp(void *);
-__attribute__((pure)) uint8_t *find(const uint8_t *);
 void use_address(uintptr_t), use_buffer(void *);
 uintptr_t parked;
 static const uint8_t table[16] = {1, 2, 3};
@@ -32,12 +31,6 @@ MASKED void aligned(MASK_SECRET uint8_t *x) {
   use_buffer(buffer);
   x[0] ^= buffer[0];
 }
-
-// A pure function may return the pointer that it was given, so this table is written.
-static uint8_t changing[4] = {1, 2, 3, 4};
-void change(void) { *find(changing) = 0; }
-// CHECK: assumptions.c:[[@LINE+1]]:{{.*}} error: secret index into memory whose contents are not constant
-MASKED void stale(MASK_SECRET uint8_t *x) { x[0] = changing[x[0] & 3]; }
 
 MASKED void rows_by_bytes(MASK_SECRET uint8_t *x, unsigned n) {
   const uint8_t *rows[2] = {table + (x[0] & 7), table}, *row;

@@ -8,21 +8,39 @@
 void elsewhere(const uint32_t *data);
 int printf(const char *format, ...);
 extern uint8_t unknown_table[256];
-static const uint8_t wide_table[512] = {1, 2, 3};
+static const uint8_t wide_table[2048] = {1, 2, 3};
 uint32_t visible;
 
 MASKED void loop_bound(MASK_SECRET uint32_t *x) {
-  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a loop's bound or exit depends on a secret
+  // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a loop's bound depends on a secret
   for (uint32_t i = 0; i < x[1]; i++)
     x[0] ^= i;
 }
 
+// The public exit is tested in every pass, but no pass brings it nearer.
+MASKED void idle_bound(MASK_SECRET uint32_t *x, int give_up) {
+  for (;;) {
+    if (give_up)
+      break;
+    x[0] >>= 1;
+    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a loop's bound depends on a secret
+    if (x[0] < 9)
+      break;
+  }
+}
+
 MASKED int early_exit(MASK_SECRET const uint8_t *a, MASK_SECRET const uint8_t *b) {
   for (int i = 0; i < 16; i++)
-    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a loop's bound or exit depends on a secret
     if (a[i] != b[i])
       return 1;
   return 0;
+}
+// CHECK: refusals.c:{{.*}} error: the result of 'early_exit' is secret but not marked
+
+MASKED void counted_passes(MASK_SECRET const uint8_t *a) {
+  for (int i = 0; i < 16 && a[i]; i++)
+    // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a store to unmarked memory depends on a branch on a secret
+    visible++;
 }
 
 static void count(uint32_t bit) {
@@ -42,16 +60,16 @@ MASKED void side_effect(MASK_SECRET const uint32_t *key) {
 }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: store at an address that depends on a secret
-MASKED void secret_address(MASK_SECRET uint8_t *x) { x[x[0] & 7] = 1; }
+MASKED void secret_address(MASK_SECRET uint8_t *x) { unknown_table[x[0] & 7] = 1; }
 
-// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: secret index into memory whose contents are not constant
-MASKED void unknown_contents(MASK_SECRET uint8_t *x) { x[0] = unknown_table[x[0]]; }
+// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: secret index into volatile memory
+MASKED void device(MASK_SECRET uint8_t *x, volatile uint8_t *port) { x[0] = port[x[0] & 3]; }
 
-// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: secret index into memory whose contents are not constant
-MASKED void secret_table(MASK_SECRET uint8_t x[static 8]) { x[0] = x[x[0] & 7]; }
+// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: secret index that may reach past its table
+MASKED void past_the_end(MASK_SECRET uint8_t x[static 16]) { x[0] = x[x[0] & 31]; }
 
-// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a secret table index may have 8 bits and this one has 9
-MASKED void wide_index(MASK_SECRET uint32_t *x) { x[0] = wide_table[x[0] & 511]; }
+// CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: secret index that may reach {{.*}} more than 1024 entries
+MASKED void wide_index(MASK_SECRET uint32_t *x) { x[0] = wide_table[x[0] & 2047]; }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: division of a secret
 MASKED void division(MASK_SECRET uint32_t *x) { x[0] %= 3329; }
@@ -89,7 +107,7 @@ MASKED void public_field(MASK_SECRET struct context *c) { c->position = c->word;
 MASKED void callback(MASK_SECRET uint32_t x, void (*f)(uint32_t)) { f(x); }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a pointer is chosen by a secret
-MASKED void pointer_choice(MASK_SECRET uint32_t *x) { *(x[0] & 1 ? x + 1 : x + 2) = 0; }
+MASKED void pointer_choice(MASK_SECRET uint32_t *x, MASK_SECRET uint32_t *y) { *(x[0] & 1 ? x : y) = 0; }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: the length of a copy or fill depends on a secret
 MASKED void secret_length(MASK_SECRET uint8_t *x) { __builtin_memset(x, 0, x[0]); }

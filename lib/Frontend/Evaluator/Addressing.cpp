@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Addressing.h"
+#include "Evaluator/Scans.h"
 
 #include "llvm/IR/GetElementPtrTypeIterator.h"
 #include "llvm/IR/InstIterator.h"
@@ -44,6 +45,9 @@ Datum Addressing::allocate(const AllocaInst &I) {
 
 Datum Addressing::elementAddress(const GetElementPtrInst &I) {
   Pointer P = Pointers[Stack.pointerOf(I.getPointerOperand())];
+  auto Place = [&] {
+    return P.Indices.empty() ? W.F.constant(P.Offset) : std::nullopt;
+  };
   // What the step indexes; null for the first, which is pointer arithmetic.
   Type *Outer = nullptr;
   for (auto Step = gep_type_begin(I); Step != gep_type_end(I); ++Step) {
@@ -52,7 +56,7 @@ Datum Addressing::elementAddress(const GetElementPtrInst &I) {
         Stack.limbsOf(Step.getOperand()),
         Step.getOperand()->getType()->getIntegerBitWidth(), true)[0];
     const uint32_t Size = DL.getTypeAllocSize(Element);
-    const Enclosure::Place At = W.F.constant(P.Offset);
+    const Enclosure::Place At = Place();
     if (StructType *Struct = Step.getStructTypeOrNull()) {
       const unsigned Field = W.F[Index].Imm;
       const uint32_t Offset =
@@ -62,7 +66,7 @@ Datum Addressing::elementAddress(const GetElementPtrInst &I) {
         if (uint32_t &Bytes = Objects[Id].StructBytes; At == 0u && !Bytes)
           Bytes = DL.getTypeAllocSize(Struct);
       P = Pointers.moved(P, B.constant(Offset));
-      const Enclosure::Place Start = W.F.constant(P.Offset);
+      const Enclosure::Place Start = Place();
       // The last field may be a flexible array in the old style.
       const bool IsLast = Field + 1 == Struct->getNumElements();
       if (Element->isArrayTy() && Element->getArrayNumElements() <= 1 &&
@@ -90,7 +94,7 @@ Datum Addressing::elementAddress(const GetElementPtrInst &I) {
     Outer = Element;
   }
   // From a field back to the struct around it, as container_of goes.
-  if (const Enclosure::Place At = W.F.constant(P.Offset)) {
+  if (const Enclosure::Place At = Place()) {
     if (*At < P.Within.Sure.Begin || *At > P.Within.Sure.End)
       P.Within.leave();
     P.Within.see(At, 0);
@@ -121,14 +125,56 @@ PointerId Addressing::confine(PointerId Id, unsigned Bytes) {
   return Pointers.intern(std::move(P))[0].Ptr;
 }
 
+/// The offsets at which an access stays in its object and field, if known.
+std::optional<Span> Addressing::startsAllowed(const Pointer &P,
+                                              unsigned Bytes) {
+  const ByteRange Field =
+      W.F.constant(P.Offset) ? Enclosure::Anywhere : P.Within.Sure;
+  uint32_t End = 0;
+  for (ObjectId Id : P.Targets)
+    End = std::max(End, std::min(Objects[Id].Size, Field.End));
+  if (P.Targets.empty() || End == Object::Unbounded)
+    return std::nullopt;
+  return Span().within(Field.Begin, int64_t(End) - Bytes);
+}
+
+bool Addressing::mayOverrun(const Pointer &P, unsigned Bytes) {
+  const std::optional<Span> Allowed = startsAllowed(P, Bytes);
+  const Span Starts = W.Ranges.of(P.Offset, Cache.Now.Known);
+  return Allowed && (Starts.Min < Allowed->Min || Starts.Max > Allowed->Max);
+}
+
+/// An access that is out of bounds is one that the source does not make, so any
+/// other place will do. Nothing if it is always out of bounds.
+std::optional<PointerId> Addressing::clamp(PointerId Id, unsigned Bytes) {
+  if (!Branches.MayOverrun || !mayOverrun(Pointers[Id], Bytes))
+    return Id;
+  Pointer P = Pointers[Id];
+  const Span Allowed = *startsAllowed(P, Bytes);
+  const Span Good =
+      W.Ranges.of(P.Offset, Cache.Now.Known).within(Allowed.Min, Allowed.Max);
+  if (Good.first() > Good.Max)
+    return std::nullopt;
+  const ValueId Fits =
+      B.withConstant(Op::ULt, B.withConstant(Op::Sub, P.Offset, Allowed.Min),
+                     Allowed.Max - Allowed.Min + 1);
+  P.Offset = B.make(Op::Select, {Fits, P.Offset, B.constant(Good.first())});
+  return Pointers.intern(std::move(P))[0].Ptr;
+}
+
 Datum Addressing::load(PointerId From, unsigned Bytes, Manner How) {
-  From = confine(From, Bytes);
+  if (!Pointers[From].Indices.empty())
+    return Scans(*this, Branches, *this).load(Pointers[From], Bytes, How);
+  const std::optional<PointerId> Safe = clamp(From, Bytes);
+  if (!Safe)
+    return Datum(divideCeil(Bytes, 4), {W.Zero});
+  From = confine(*Safe, Bytes);
   const Pointer &P = Pointers[From];
   if (Branches.Predicate != NoValue && How.Volatile && !Pointers.isTracked(P))
     W.failOn(Branches.Predicate,
              "a volatile read depends on a branch on a secret; "
              "read first, or test mask_declassify(...)");
-  if (!Pointers.isMixed(P) || !P.Indices.empty())
+  if (!Pointers.isMixed(P))
     return Mem.Typed.load(From, Bytes, How);
   auto Side = [&](bool Tracked) {
     return Mem.Typed.load(Pointers.intern(Pointers.narrowed(P, Tracked))[0].Ptr,
@@ -158,10 +204,14 @@ Datum Addressing::load(const LoadInst &I) {
 void Addressing::store(PointerId To, Datum Value, unsigned Bytes, Manner How) {
   if (Try.stopped())
     return;
-  To = confine(To, Bytes);
+  if (!Pointers[To].Indices.empty())
+    return Scans(*this, Branches, *this).store(Pointers[To], Value, Bytes, How);
+  const std::optional<PointerId> Safe = clamp(To, Bytes);
+  if (!Safe)
+    return;
+  To = confine(*Safe, Bytes);
   const Pointer &P = Pointers[To];
-  if (Branches.Predicate != NoValue && P.Indices.empty() &&
-      any_of(P.Targets, [&](ObjectId Id) {
+  if (Branches.Predicate != NoValue && any_of(P.Targets, [&](ObjectId Id) {
         return Objects[Id].What != Object::Local ||
                Objects[Id].Born <= Branches.PredicateSince;
       })) {
@@ -172,7 +222,7 @@ void Addressing::store(PointerId To, Datum Value, unsigned Bytes, Manner How) {
     Value = Pointers.choose(Branches.Predicate, Value,
                             Mem.Typed.load(To, Bytes, How));
   }
-  if (!Pointers.isMixed(P) || !P.Indices.empty())
+  if (!Pointers.isMixed(P))
     return Mem.Typed.store(To, Value, Bytes, How);
   auto Side = [&](bool Tracked) {
     Mem.Typed.store(Pointers.intern(Pointers.narrowed(P, Tracked))[0].Ptr,

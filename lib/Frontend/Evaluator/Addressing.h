@@ -15,12 +15,18 @@ public:
   Datum allocate(const llvm::AllocaInst &I);
   Datum elementAddress(const llvm::GetElementPtrInst &I);
   Datum load(const llvm::LoadInst &I);
-  /// As the Accessor's, also under a secret test and through a mixed pointer.
+  /// As the Accessor's, also under a secret test, at a secret index and
+  /// through a mixed pointer.
   Datum load(PointerId From, unsigned Bytes, Manner How);
   void store(PointerId To, Datum Value, unsigned Bytes, Manner How);
 
+  /// Whether an access is not known to stay within an object of known size.
+  bool mayOverrun(const Pointer &P, unsigned Bytes);
+
 private:
   PointerId confine(PointerId Id, unsigned Bytes);
+  std::optional<Span> startsAllowed(const Pointer &P, unsigned Bytes);
+  std::optional<PointerId> clamp(PointerId Id, unsigned Bytes);
 
   Forks &Branches;
 };

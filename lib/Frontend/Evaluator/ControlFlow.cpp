@@ -6,9 +6,13 @@
 ///
 ///   if (k & 1)        -->   t = k & 1
 ///     *p = a;               store (t ? a : load p), p
+///
+/// If a secret leaves a loop, the function is reshaped (SecretExits.cpp), and
+/// this run of it starts again. Other calls of it keep their early exit.
 
 #include "ControlFlow.h"
 #include "Evaluator/Loops.h"
+#include "Memory/SecretOffsets.h"
 
 #include "llvm/Support/SaveAndRestore.h"
 
@@ -38,6 +42,20 @@ bool rejoins(const BranchInst &Branch, const BasicBlock &Join,
 
 } // namespace
 
+/// Gives the paths that return.
+Waiting ControlFlow::runBody(Frame &Run, ArrayRef<Datum> Args, Arrival Start) {
+  for (auto [Formal, Actual] : zip(Run.Code.Copy->args(), Args))
+    Run.Values[&Formal] = Actual;
+  const SaveAndRestore Nested(Stack.Top, &Run);
+  Try.CallStack.push_back(&Run.Source);
+  Scope Whole;
+  Whole.Inside[0].push_back(std::move(Start));
+  runScope(Whole);
+  Try.CallStack.pop_back();
+  B.Loc = Run.CalledFrom;
+  return std::move(Whole.Outside);
+}
+
 std::optional<Datum> ControlFlow::runFunction(llvm::Function &Callee,
                                               ArrayRef<Datum> Args,
                                               const Instruction *Site) {
@@ -46,29 +64,36 @@ std::optional<Datum> ControlFlow::runFunction(llvm::Function &Callee,
           .try_emplace({Stack.Top ? Stack.Top->Path : 0, Site},
                        Paths.size() + 1)
           .first->second;
-  const LocId Caller = B.Loc;
-  Frame Run = {Callee, Try.Facts.bodyOf(Callee), Caller, Path};
-  for (auto [Formal, Actual] : zip(Run.Code.Copy->args(), Args))
-    Run.Values[&Formal] = Actual;
-  const SaveAndRestore Nested(Stack.Top, &Run);
-  Try.CallStack.push_back(&Callee);
-  Scope Whole;
-  Whole.Inside[0].push_back(Branches.leave());
-  runScope(Whole);
-  Try.CallStack.pop_back();
-  B.Loc = Caller;
-  if (Try.stopped() || Whole.Outside.empty())
+  const Body *Code = &Try.Facts.bodyOf(Callee);
+  const Loops::Snapshot Before = Looping.snapshot();
+  Arrival Start = Branches.leave();
+  Waiting Ends;
+  std::vector<ObjectId> Locals;
+  for (;;) {
+    Frame Run = {Callee, *Code, B.Loc, Path};
+    Ends = runBody(Run, Args,
+                   Code->Loops.empty() ? std::exchange(Start, {}) : Start);
+    Locals = std::move(Run.Locals);
+    if (!Run.Instead)
+      break;
+    Code = Run.Instead;
+    Try.Restart = false;
+    for (ObjectId Local : Locals)
+      Cache.release(Local);
+    Looping.restore(Before);
+  }
+  if (Try.stopped() || Ends.empty())
     return std::nullopt;
 
-  std::vector<Arrival> &Returns = Whole.Outside.begin()->second;
+  std::vector<Arrival> &Returns = Ends.begin()->second;
   for (Arrival &Return : Returns)
-    for (ObjectId Local : Run.Locals)
+    for (ObjectId Local : Locals)
       Return.Held.Objects.erase(Local);
   Arrival End =
       Branches.join(std::move(Returns), widthsOf(Callee.getReturnType()));
   Datum Result(ArrayRef<Word>(End.Words));
   Branches.enter(std::move(End));
-  for (ObjectId Local : Run.Locals)
+  for (ObjectId Local : Locals)
     Cache.release(Local);
   return Result;
 }
@@ -106,6 +131,51 @@ void ControlFlow::follow(const BasicBlock &From, const BasicBlock &To,
   route(Stack.Top->Code.Rank.lookup(&To), Branches.leave(std::move(Words)), S);
 }
 
+Datum ControlFlow::answer(const Instruction &Call, Marker Kind) {
+  const Limbs Asked = Stack.limbsOf(Call.getOperand(0));
+  if (Kind == Marker::Guard) {
+    Branches.require(Asked[0]);
+    Branches.MayOverrun |= W.F.constant(Asked[0]) != 1u;
+    return {};
+  }
+  if (Kind == Marker::IsSecret) {
+    // These two methods take hardly any table.
+    const bool HasTables = W.P.Options.Tables != TableMethod::Rp &&
+                           W.P.Options.Tables != TableMethod::Khl;
+    return {{B.constant(
+        HasTables && any_of(Asked, [&](ValueId V) { return B.isSecret(V); }))}};
+  }
+  const auto &Entries = *cast<ConstantDataArray>(Call.getOperand(1));
+  Table T;
+  for (unsigned At = 0; At < Entries.getNumElements(); ++At)
+    T.Entries.push_back(Entries.getElementAsInteger(At));
+  const ValueId Index = B.mask(Asked[0], T.Entries.size() - 1);
+  return {{B.make(Op::Lookup, {Index}, Try.tableOf(std::move(T)))}};
+}
+
+/// All but the phis and the terminator. False if the path ends among them.
+bool ControlFlow::runInstructions(const BasicBlock &Block) {
+  const Forks::Condition Guards(Branches);
+  for (const Instruction &I : Block) {
+    if (isa<PHINode>(I))
+      continue;
+    Stack.locate(I);
+    if (Try.stopped() || I.isTerminator())
+      break;
+    const std::optional<Marker> Kind = Try.Facts.markerOf(I);
+    std::optional<Datum> Result = Kind ? answer(I, *Kind) : Steps.execute(I);
+    if (!Result)
+      return false;
+    for (Word &Part : *Result)
+      if (const auto Always =
+              Part.Ptr ? std::nullopt : W.Counted.constant(Part.V))
+        Part.V = B.constant(*Always);
+    if (!Result->empty())
+      Stack.Top->Values[&I] = std::move(*Result);
+  }
+  return true;
+}
+
 void ControlFlow::runBlock(const BasicBlock &Block, Arrival Start, Scope &S) {
   Stack.bindPhis(Block, Start.Words);
   Branches.enter(std::move(Start));
@@ -116,22 +186,8 @@ void ControlFlow::runBlock(const BasicBlock &Block, Arrival Start, Scope &S) {
     W.fail("this entry is too large to mask; split it, or move its public "
            "work out of it");
   }
-  for (const Instruction &I : Block) {
-    if (isa<PHINode>(I))
-      continue;
-    Stack.locate(I);
-    if (Try.stopped() || I.isTerminator())
-      break;
-    std::optional<Datum> Result = Steps.execute(I);
-    if (!Result)
-      return;
-    for (Word &Part : *Result)
-      if (const auto Always =
-              Part.Ptr ? std::nullopt : W.Counted.constant(Part.V))
-        Part.V = B.constant(*Always);
-    if (!Result->empty())
-      Stack.Top->Values[&I] = std::move(*Result);
-  }
+  if (!runInstructions(Block))
+    return;
   const Instruction *Last = Block.getTerminator();
   if (Try.stopped() || isa<UnreachableInst>(Last))
     return;
@@ -171,12 +227,17 @@ void ControlFlow::branchOnSecret(const BranchInst &I, ValueId Test, Scope &S) {
   const char *Unbalanced =
       "branch on a secret where one side does not come back; compute both "
       "sides and choose with ?:, or test mask_declassify(...)";
-  if (!Join || !rejoins(I, *Join, Stack.Top->Code.Loops))
-    return W.failOn(Test, S.Loop
-                              ? "a loop's bound or exit depends on a secret; "
-                                "loop a public number of times and choose "
-                                "with ?:, or test mask_declassify(...)"
-                              : Unbalanced);
+  if (!Join || !rejoins(I, *Join, Stack.Top->Code.Loops)) {
+    if (!S.Loop)
+      return W.failOn(Test, Unbalanced);
+    Stack.Top->Instead = Try.Facts.reshaped(Stack.Top->Code, I);
+    if (Stack.Top->Instead)
+      return Try.restart();
+    return W.failOn(Test,
+                    "a loop's bound depends on a secret; give it a public "
+                    "bound too, and test that in every pass");
+  }
+
   const LocId Here = B.Loc;
   const unsigned Rank = Stack.Top->Code.Rank.lookup(Join);
   std::array<Datum, 2> Results;
@@ -197,7 +258,7 @@ void ControlFlow::branchOnSecret(const BranchInst &I, ValueId Test, Scope &S) {
     Results[Side] = Datum(ArrayRef<Word>(End.Words));
     Branches.enter(std::move(End));
   }
-  const Datum Chosen = Pointers.choose(Test, Results[0], Results[1]);
+  const Datum Chosen = chooseWithin(*this, Test, Results[0], Results[1]);
   route(Rank, Branches.leave({Chosen.begin(), Chosen.end()}), S);
 }
 

@@ -35,6 +35,9 @@ public:
   void runBlock(const llvm::BasicBlock &Block, Arrival Start, Scope &S);
 
 private:
+  Waiting runBody(Frame &Run, llvm::ArrayRef<Datum> Args, Arrival Start);
+  bool runInstructions(const llvm::BasicBlock &Block);
+  Datum answer(const llvm::Instruction &Call, Marker Kind);
   void branch(const llvm::BranchInst &I, Scope &S);
   void branchOnSecret(const llvm::BranchInst &I, ValueId Test, Scope &S);
   void follow(const llvm::BasicBlock &From, const llvm::BasicBlock &To,

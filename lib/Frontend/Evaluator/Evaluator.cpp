@@ -5,6 +5,7 @@
 #include "Joins.h"
 #include "Memory/Coalesce.h"
 #include "Memory/FrameLayout.h"
+#include "Memory/Reroll.h"
 
 using namespace llvm;
 
@@ -35,6 +36,7 @@ void Evaluator::finish(unsigned Index, ValueId Result, bool Returns) {
   mergeJoins(W.F);
   layOutFrame(W, Mem.Objects);
   coalesceAccesses(W.P, W.F);
+  rerollAccesses(W.P, W.F);
   W.P.Functions[Index] = std::move(W.F);
 }
 

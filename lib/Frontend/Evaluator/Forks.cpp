@@ -69,4 +69,55 @@ std::optional<Datum> Forks::fork(ValueId Test, Arm IfOne, Arm IfZero) {
   return Result;
 }
 
+Datum Forks::repeat(int32_t Begin, int32_t End, const Datum &First,
+                    function_ref<Datum(ValueId, const Datum &)> Pass) {
+  if (End - Begin == 1)
+    return Pass(B.constant(Begin), First);
+  std::vector<Word> Words = {{B.constant(Begin)}};
+  append_range(Words, First);
+  const Arrival Start = leave(Words);
+  Merge Head(Mem, W, Start, std::vector<uint32_t>(Words.size(), ~0u), true);
+  for (int32_t Number = Begin; Number < End; ++Number)
+    Head.Words[0].absorb(Mem, W, {B.constant(Number)}, {}, ~0u, false);
+  Head.Words[0].Number.Complete = true;
+
+  const unsigned OuterDepth = Depth;
+  const double OuterWeight = Weight;
+  const SaveAndRestore Deeper(Depth, Depth + 1);
+  const SaveAndRestore Heavier(Weight, Weight * (End - Begin));
+  const size_t Irregularities = W.Irregular.size();
+  for (const Memory::Checkpoint Before = Mem.checkpoint();;
+       Mem.rollBack(Before)) {
+    Arrival Path = Head.open(Depth, Weight);
+    const BlockId Header = Path.From;
+    Words = Path.Words;
+    enter(std::move(Path));
+    Datum Result = Pass(Words[0].V, Datum(drop_begin(Words)));
+    W.Irregular.resize(Irregularities);
+    if (Try.stopped())
+      return Result;
+    const ValueId Next = B.withConstant(Op::Add, Words[0].V, 1);
+    auto [Back, Done] = split(B.withConstant(Op::Ne, Next, End));
+    Back.Words = {{Next}};
+    append_range(Back.Words, Result);
+    if (Head.absorb(Back, {&Done}) && !Try.stopped())
+      continue;
+    if (!Try.stopped()) {
+      Head.connect(Start, Header);
+      Head.connect(std::move(Back), Header);
+    }
+    W.F.Blocks[Done.From].Depth = OuterDepth;
+    W.F.Blocks[Done.From].Weight = OuterWeight;
+    enter(std::move(Done));
+    return Result;
+  }
+}
+
+void Forks::require(ValueId Test) {
+  if (W.F.constant(Test) == 1u)
+    return;
+  Predicate = Predicate == NoValue ? Test : B.bitAnd(Predicate, Test);
+  PredicateSince = Objects.Clock;
+}
+
 } // namespace maskpass

@@ -19,6 +19,8 @@ struct Frame {
   unsigned Path;
   llvm::DenseMap<const llvm::Value *, Datum> Values = decltype(Values)();
   std::vector<ObjectId> Locals = {};
+  /// Set when the run is given up, to start again with this code.
+  const Body *Instead = nullptr;
 };
 
 class Frames : Workbench {

@@ -41,6 +41,20 @@ void Library::copyMemory(const CallInst &I, bool MayOverlap) {
   auto AlignOf = [&](unsigned Arg) {
     return Manner{unsigned(I.getParamAlign(Arg).valueOrOne().value())};
   };
+  // Two parameters are equal or apart, so their offsets give the direction.
+  auto GoesDown = [&](const Pointer &X, const Pointer &Y) {
+    auto IsPlaced = [&](const Pointer &P) {
+      return P.Targets.size() == 1 && W.F.constant(P.Offset) &&
+             P.Indices.empty() &&
+             Objects[P.Targets[0]].What == Object::Secret &&
+             !Objects[P.Targets[0]].IsFloating;
+    };
+    return IsPlaced(X) && IsPlaced(Y) &&
+           int32_t(W.F[X.Offset].Imm) <= int32_t(W.F[Y.Offset].Imm);
+  };
+  const bool MayGoUp = MayOverlap &&
+                       Cache.mayOverlap(Pointers[To], Pointers[From]) &&
+                       !GoesDown(Pointers[To], Pointers[From]);
   if (const std::optional<uint32_t> Bytes = W.F.constant(Length)) {
     Mem.Typed.checkWhole(Pointers[To], &Pointers[From], *Bytes,
                          AlignOf(0).Align);
@@ -59,22 +73,24 @@ void Library::copyMemory(const CallInst &I, bool MayOverlap) {
                   *Bytes > 4 * LongestWrittenOut;
     if (*Bytes <= LongestWrittenOut || !Uniform ||
         Mem.Typed.hasFields(Pointers[To], *Bytes) ||
-        Mem.Typed.hasFields(Pointers[From], *Bytes))
-      return Addresses.store(To, Addresses.load(From, *Bytes, AlignOf(1)),
-                             *Bytes, AlignOf(0));
+        Mem.Typed.hasFields(Pointers[From], *Bytes)) {
+      // Short pieces keep few values alive, and can become a loop later.
+      const bool IsLong = *Bytes > 2 * LongestWrittenOut && !MayGoUp;
+      const uint32_t Piece = IsLong ? 8 : *Bytes;
+      if (IsLong && Pointers.isTracked(Pointers[From]))
+        for (ObjectId Id : Pointers[To].Targets)
+          Objects[Id].Large |= Objects[Id].isTracked();
+      for (uint32_t At = 0; At < *Bytes && !Try.stopped(); At += Piece) {
+        const uint32_t Size = std::min(Piece, *Bytes - At);
+        Addresses.store(Moved(To, B.constant(At))[0].Ptr,
+                        Addresses.load(Moved(From, B.constant(At))[0].Ptr, Size,
+                                       AlignOf(1)),
+                        Size, AlignOf(0));
+      }
+      return;
+    }
   }
-  // Two parameters are equal or apart, so their offsets give the direction.
-  auto GoesDown = [&](const Pointer &X, const Pointer &Y) {
-    auto IsPlaced = [&](const Pointer &P) {
-      return P.Targets.size() == 1 && W.F.constant(P.Offset) &&
-             Objects[P.Targets[0]].What == Object::Secret &&
-             !Objects[P.Targets[0]].IsFloating;
-    };
-    return IsPlaced(X) && IsPlaced(Y) &&
-           int32_t(W.F[X.Offset].Imm) <= int32_t(W.F[Y.Offset].Imm);
-  };
-  if (MayOverlap && Cache.mayOverlap(Pointers[To], Pointers[From]) &&
-      !GoesDown(Pointers[To], Pointers[From]))
+  if (MayGoUp)
     return runBulk(I, "move8", To, Moved(From, W.Zero), Length);
   const ValueId Whole = B.mask(Length, ~3u);
   runBulk(I, "copy32", To, Moved(From, W.Zero), B.lshr(Length, 2));

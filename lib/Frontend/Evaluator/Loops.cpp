@@ -7,6 +7,9 @@
 ///   try 1:  a = 0        b = 0         the back edge brings a secret a
 ///   try 2:  a secret     b = 0         and now a secret b
 ///   try 3:  a secret     b secret      nothing new: this body is kept
+///
+/// Each try evaluates the inner loops anew, which would be exponential in the
+/// depth. So the outer loops of a deep nest start from where they ended before.
 
 #include "Loops.h"
 
@@ -129,7 +132,17 @@ Waiting Loops::roll(const Loop &L, const Arrival &Start, unsigned Copies) {
     Shape.Number.Complete = true;
   }
   restore(Before);
+  std::optional<Merge::Lesson> &Settled =
+      Verdicts[{Stack.Top->Path, &L}].Settled;
+  if (Settled)
+    Kept.Head.recall(*Settled);
+  const unsigned Beside = std::exchange(Nested, 0);
   Waiting Exits = settle(L, Start, Kept);
+  // That may lose precision, which a second attempt is there to gain.
+  constexpr unsigned DeepNest = 2;
+  if (Nested >= DeepNest && Try.Strategy.UnrollScale == 1 && !Try.stopped())
+    Settled = Kept.Head.lesson();
+  Nested = std::max(Beside, Nested + 1);
   if (Kept.Trips || Try.Strategy.UnrollScale == 1 || Try.stopped())
     return Exits;
 
@@ -148,7 +161,7 @@ Waiting Loops::runLoop(const Loop &L, Arrival Path) {
   Verdict &Known = Verdicts[{Stack.Top->Path, &L}];
   const size_t Trips = Seer.foresee(L, Start).size();
   restore(Before);
-  if (!Known.BytesPerPass) {
+  if (!Known.BytesPerPass && (Trips || !Known.Settled)) {
     if (std::optional<Waiting> Exits =
             unroll(L, Start, Trips ? std::optional(Trips) : std::nullopt))
       return std::move(*Exits);

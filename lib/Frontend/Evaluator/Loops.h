@@ -18,17 +18,23 @@ public:
   /// Gives the paths that leave L.
   Waiting runLoop(const llvm::Loop &L, Arrival Path);
 
-private:
+  /// A point to which evaluation can be taken back.
   struct Snapshot {
     Memory::Checkpoint Mark;
     size_t Calls, Irregularities;
     double Repeated;
   };
+  Snapshot snapshot() const;
+  void restore(const Snapshot &To);
+
+private:
   /// What is known of a loop on one call path.
   struct Verdict {
     /// Set if it is too large to unroll.
     std::optional<double> BytesPerPass;
     unsigned Copies = 1;
+    /// If it holds a deep nest of loops: what its head came to last time.
+    std::optional<Merge::Lesson> Settled;
   };
   /// A loop that stays, with its body written Copies times.
   struct Rolled {
@@ -40,8 +46,6 @@ private:
     std::map<size_t, std::vector<uint32_t>> Counters = {};
   };
 
-  Snapshot snapshot() const;
-  void restore(const Snapshot &To);
   std::optional<Arrival> runPass(const llvm::Loop &L, Arrival Start,
                                  Waiting &Exits);
   Waiting roll(const llvm::Loop &L, const Arrival &Start, unsigned Copies);
@@ -59,6 +63,8 @@ private:
   ControlFlow &Flow;
   Tally &Totals;
   Foresight Seer;
+  /// The deepest nest of kept loops that the current loop has in it so far.
+  unsigned Nested = 0;
   std::map<std::pair<unsigned, const llvm::Loop *>, Verdict> Verdicts;
 };
 

@@ -214,6 +214,70 @@ bool Merge::absorb(const Arrival &Next, ArrayRef<const Arrival *> Exits) {
   return Grew;
 }
 
+Merge::Lesson Merge::lesson() const {
+  Lesson Learnt = {Words, {}};
+  for (const auto &[Id, Shape] : Objects) {
+    if (!Mem.Objects[Id].Key || Shape.Bytes.empty())
+      continue;
+    Lesson::OfObject &Own =
+        Learnt.Objects[Mem.Objects[Id].Key] = {{}, Shape.Words};
+    for (const auto &[Value, Varies, Pinned] : Shape.Bytes)
+      Own.Bytes.push_back({Varies, Value.Secret, Value.Dirty,
+                           Pinned && Value.Where == Cell::InMemory});
+  }
+  return Learnt;
+}
+
+void Merge::recallWord(ObjectId Id, ObjectShape &Shape, uint32_t Index,
+                       const Lesson::OfObject &Earlier) {
+  const Object &O = Mem.Objects[Id];
+  const auto Places = seq(4 * Index, 4 * Index + 4);
+  // A byte that is not at hand would be loaded before the loop.
+  if (any_of(Places,
+             [&](uint32_t At) {
+               const Cell &Now = Shape.Bytes[At].Value;
+               return Earlier.Bytes[At].Varies
+                          ? O.Large || (Now.Where == Cell::InMemory &&
+                                        O.What == Object::Secret &&
+                                        At >= O.Dereferenceable)
+                          : Earlier.Bytes[At].InMemory && Now.Holder.Ptr;
+             }) ||
+      !Shape.Words[Index].recall(Earlier.Words[Index]))
+    return;
+  for (uint32_t At : Places) {
+    const Lesson::Byte Then = Earlier.Bytes[At];
+    ByteShape &Now = Shape.Bytes[At];
+    if (!Then.Varies && !Then.InMemory)
+      continue;
+    Now.Value.Secret |= Then.Secret;
+    if (Then.InMemory) {
+      Now.Pinned = true;
+      sendToMemory(Id, At, Now, Cell());
+      continue;
+    }
+    Now.Varies = true;
+    Now.Value.Where = Cell::Cached;
+    Now.Value.Holder = {};
+    Now.Value.Dirty |= Then.Dirty;
+  }
+}
+
+void Merge::recall(const Lesson &Earlier) {
+  for (auto [Now, Then] : zip_equal(Words, Earlier.Words))
+    Now.recall(Then);
+  for (auto &[Id, Shape] : Objects) {
+    const Object &O = Mem.Objects[Id];
+    const auto Found = Earlier.Objects.find(O.Key);
+    if (Found == Earlier.Objects.end() || Shape.Flags.Escaped ||
+        Found->second.Bytes.size() > uint64_t(O.Size) + 3)
+      continue;
+    expand(Shape,
+           std::max(Found->second.Bytes.size(), Shape.First->Bytes.size()));
+    for (uint32_t Index = 0; Index < Found->second.Words.size(); ++Index)
+      recallWord(Id, Shape, Index, Found->second);
+  }
+}
+
 std::shared_ptr<Contents> Merge::openObject(ObjectShape &Shape) {
   if (Shape.Bytes.empty())
     return Shape.First;

@@ -35,6 +35,23 @@ public:
 
   std::vector<WordShape> Words;
 
+  /// What a loop was found to change. Its values and pointers may be gone.
+  struct Lesson {
+    struct Byte {
+      bool Varies, Secret, Dirty, InMemory;
+    };
+    struct OfObject {
+      std::vector<Byte> Bytes;
+      std::vector<WordShape> Words;
+    };
+    std::vector<WordShape> Words;
+    /// By Object::Key, since a helper's locals are new in each call.
+    std::map<const void *, OfObject> Objects;
+  };
+  Lesson lesson() const;
+  /// Grows as another run of the same loop did, without waiting for a pass.
+  void recall(const Lesson &Earlier);
+
 private:
   struct ByteShape {
     /// For a Cached byte that does not vary, the cell that all paths have.
@@ -63,6 +80,8 @@ private:
                   const Bounds &Known, bool Widen);
   void sendToMemory(ObjectId Id, uint32_t At, ByteShape &Shape,
                     const Cell &Next);
+  void recallWord(ObjectId Id, ObjectShape &Shape, uint32_t Index,
+                  const Lesson::OfObject &Earlier);
   std::shared_ptr<Contents> openObject(ObjectShape &Shape);
   void connectObject(ObjectId Id, const ObjectShape &Shape, Edge &Along);
 

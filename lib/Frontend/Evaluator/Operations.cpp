@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Operations.h"
+#include "Memory/SecretOffsets.h"
 
 using namespace llvm;
 
@@ -107,9 +108,11 @@ Datum Operations::arithmetic(const BinaryOperator &I) {
               Second = Stack.valueOf(I.getOperand(1));
   if (I.getOpcode() == Instruction::Sub && First[0].Ptr && Second[0].Ptr) {
     const Pointer &X = Pointers[First[0].Ptr], &Y = Pointers[Second[0].Ptr];
-    if (X.Base == Y.Base && X.Indices.empty() && Y.Indices.empty())
+    if (X.Base == Y.Base)
       return datumOf(
-          Int.convert({B.make(Op::Sub, {X.Offset, Y.Offset})}, 32, true));
+          Int.convert({B.make(Op::Sub, {distanceOf(B, X, Y.Offset),
+                                        distanceOf(B, Y, Y.Offset)})},
+                      32, true));
   }
   const Limbs A = Stack.limbsOf(I.getOperand(0)),
               C = Stack.limbsOf(I.getOperand(1));
@@ -168,19 +171,23 @@ Datum Operations::compare(const ICmpInst &I) {
     return {
         {integersOf(T).compare(I.getPredicate(), Stack.limbsOf(I.getOperand(0)),
                                Stack.limbsOf(I.getOperand(1)))}};
-  std::array<Limbs, 2> Addresses;
-  std::array<const Pointer *, 2> Sides = {};
-  for (unsigned Side : {0, 1}) {
-    const Datum Address = Stack.valueOf(I.getOperand(Side));
-    Sides[Side] = &Pointers[Pointers.pointerIn(Address)];
-    for (Word Part : Address)
-      Addresses[Side].push_back(
-          Sides[Side]->Indices.empty() ? Part.V : Pointers.numberIn(Part));
+  const std::array<Datum, 2> Sides = {Stack.valueOf(I.getOperand(0)),
+                                      Stack.valueOf(I.getOperand(1))};
+  const Pointer &X = Pointers[Pointers.pointerIn(Sides[0])],
+                &Y = Pointers[Pointers.pointerIn(Sides[1])];
+  if (X.Base == Y.Base) {
+    const ValueId From = !X.Indices.empty()   ? X.Offset
+                         : !Y.Indices.empty() ? Y.Offset
+                                              : W.Zero;
+    return {{Integers(B, 32).compare(I.getSignedPredicate(),
+                                     {distanceOf(B, X, From)},
+                                     {distanceOf(B, Y, From)})}};
   }
-  const Pointer &X = *Sides[0], &Y = *Sides[1];
-  if (X.Base == Y.Base)
-    return {{Integers(B, 32).compare(I.getSignedPredicate(), {X.Offset},
-                                     {Y.Offset})}};
+  std::array<Limbs, 2> Addresses;
+  for (unsigned Side : {0, 1})
+    for (Word Part : Sides[Side])
+      Addresses[Side].push_back(
+          (Side ? Y : X).Indices.empty() ? Part.V : Pointers.numberIn(Part));
   // A local differs from null and from every pointer to something else.
   auto IsSomewhere = [&](ObjectId Id) {
     const Object &O = Objects[Id];

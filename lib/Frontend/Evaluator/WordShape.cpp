@@ -62,6 +62,20 @@ bool NumberShape::forgetRange() {
   return WasKnown;
 }
 
+void NumberShape::recall(const NumberShape &Earlier) {
+  if (Complete || !Earlier.Varies)
+    return;
+  Varies = true;
+  absorbBits(Earlier.SecretBits, Earlier.PublicBits, Earlier.Mark, ~0u, false);
+  if (!Range || !Earlier.Range) {
+    forgetRange();
+    return;
+  }
+  FixedBits = maskTrailingOnes<uint32_t>(countr_one(
+      FixedBits & Earlier.FixedBits & ~(FixedValue ^ Earlier.FixedValue)));
+  Range = Range->joined(*Earlier.Range);
+}
+
 uint32_t NumberShape::residue(uint32_t Width) const {
   return Range && !SecretBits ? FixedValue & FixedBits & Width : 0;
 }
@@ -165,6 +179,19 @@ bool WordShape::absorb(Memory &Mem, Workspace &W, Word Next,
   if (Other.Stride != Both.Stride)
     Grew |= !std::exchange(StrideVaries, true);
   return Number.absorb(W, Other.Offset, Known, ~0u, Widen) || Grew;
+}
+
+bool WordShape::recall(const WordShape &Earlier) {
+  if (isPointer() != Earlier.isPointer() ||
+      (Address && !Address->Indices.empty()))
+    return false;
+  if (Address && !Earlier.Same && !Number.Complete) {
+    Same = false;
+    BaseVaries |= Earlier.BaseVaries;
+    StrideVaries |= Earlier.StrideVaries;
+  }
+  Number.recall(Earlier.Number);
+  return true;
 }
 
 Word WordShape::open(Memory &Mem, Workspace &W, uint32_t Width) {

@@ -24,6 +24,8 @@ public:
 
   /// Gives up the range and the low bits. Returns whether they were known.
   bool forgetRange();
+  /// Covers all that Earlier did, whose own values may be gone.
+  void recall(const NumberShape &Earlier);
 
   /// Adds the parameters for the bits in Width, and returns their value.
   ValueId open(Workspace &W, uint32_t Width);
@@ -56,6 +58,8 @@ public:
 
   bool absorb(Memory &Mem, Workspace &W, Word Next, const Bounds &Known,
               uint32_t Width, bool Widen);
+  /// As the NumberShape's. Declines if only one of the two is a pointer.
+  bool recall(const WordShape &Earlier);
   Word open(Memory &Mem, Workspace &W, uint32_t Width);
   void pass(Memory &Mem, Workspace &W, Word Next, uint32_t Width,
             Edge &Along) const;

@@ -6,51 +6,51 @@
 /// A read is in bounds, so only the low bits of an index matter, whatever its
 /// sign. For `*(T + k - 1)` on 16 bytes, the four low bits of k give the
 /// address modulo 16, and that is the address: k = 16 has 0000, -1 is 15.
+///
+/// A table that is filled at run time has two contents. Both are looked up, and
+/// a bit of the table itself says which counts. The first is mostly all zero.
 
 #include "TableLookups.h"
+#include "Memory/SecretOffsets.h"
+#include "Memory/Transfers.h"
 
 #include "llvm/IR/GlobalVariable.h"
-
-#include <numeric>
 
 using namespace llvm;
 
 namespace maskpass {
 
-/// Adds up the terms that have no Count, and puts their sum last.
-static SmallVector<Pointer::Term>
-withOneUnbounded(Builder &B, ArrayRef<Pointer::Term> Terms) {
-  SmallVector<Pointer::Term> Result;
-  uint32_t Scale = 0;
-  for (const Pointer::Term &T : Terms)
-    if (T.Count)
-      Result.push_back(T);
-    else
-      Scale = std::gcd(Scale, T.Scale);
-  if (!Scale)
-    return Result;
-  ValueId Sum = B.constant(0);
-  for (const Pointer::Term &T : Terms)
-    if (!T.Count)
-      Sum = B.add(Sum, B.withConstant(Op::Mul, T.Index, T.Scale / Scale));
-  Result.push_back({Sum, Scale, 0});
-  return Result;
+ValueId TableLookups::compute(Table T, ArrayRef<BitSource> Inputs) {
+  if (all_equal(T.Entries))
+    return B.constant(T.Entries[0]);
+  BitSources Index;
+  copy(Inputs, Index.begin());
+  return B.make(Op::Lookup, {B.asSecret(B.assemble(Index))},
+                Try.tableOf(std::move(T)));
+}
+
+ValueId TableLookups::isFilled(ObjectId Id, const Filling &Contents) {
+  const auto &[Before, After] = Contents;
+  const size_t At =
+      std::mismatch(Before.begin(), Before.end(), After.begin()).first -
+      Before.begin();
+  if (At == Before.size())
+    return B.constant(1);
+  const unsigned Bit = countr_zero(unsigned(Before[At] ^ After[At]));
+  const ValueId Byte =
+      emitLoad(W, B.withConstant(Op::Add, Pointers.to(Id).Base, At), NoValue,
+               accessTo(Id, 1, 1));
+  return B.withConstant(Op::Xor, B.mask(B.lshr(Byte, Bit), 1),
+                        Before[At] >> Bit & 1);
 }
 
 /// Only the last of Terms may have no Count.
-ValueId TableLookups::lookUpIn(ArrayRef<Pointer::Term> Terms, ObjectId Id,
-                               int64_t Offset, unsigned Bytes) {
+std::optional<ValueId> TableLookups::lookUpIn(ArrayRef<Pointer::Term> Terms,
+                                              ObjectId Id, int64_t Offset,
+                                              unsigned Bytes) {
   const Object &O = Objects[Id];
-  const ValueId Secret = Terms[0].Index;
-  auto Refuse = [&](const Twine &Message) {
-    W.failOn(Secret, Message);
-    return B.constant(0);
-  };
-  const char *Unknown =
-      "secret index into memory whose contents are not constant; define the "
-      "table 'const' in this file, or read every element and choose with ?:";
   if (O.Size == Object::Unbounded)
-    return Refuse(Unknown);
+    return std::nullopt;
 
   SmallVector<BitSource> Inputs;
   SmallVector<SmallVector<BitSource>> Indices;
@@ -65,10 +65,12 @@ ValueId TableLookups::lookUpIn(ArrayRef<Pointer::Term> Terms, ObjectId Id,
   }
   constexpr unsigned MostBits = 8;
   if (Inputs.size() > MostBits)
-    return Refuse("a secret table index may have 8 bits and this one has " +
-                  Twine(Inputs.size()) + "; mask the index or split the table");
+    return std::nullopt;
 
-  Table T;
+  const auto *Data = dyn_cast_or_null<GlobalVariable>(O.Global);
+  const Filling *Filled =
+      Data && O.What == Object::Public ? Try.Facts.fillingOf(*Data) : nullptr;
+  Table T, Unfilled;
   for (uint32_t Input = 0; Input < 1u << Inputs.size(); ++Input) {
     int64_t At = Offset;
     for (auto [Term, Bits] : zip_equal(Terms, Indices))
@@ -81,27 +83,36 @@ ValueId TableLookups::lookUpIn(ArrayRef<Pointer::Term> Terms, ObjectId Id,
                                << Indices.back().size();
         !Terms.back().Count)
       At = (At % Period + Period) % Period;
-    const std::optional<uint32_t> Entry = Constants.tableEntry(Id, At, Bytes);
-    if (!Entry && At >= 0 && At + Bytes <= O.Size)
-      return Refuse(Unknown);
-    // No valid read has this index.
+    // No valid read is outside.
+    const bool Inside = At >= 0 && At + Bytes <= O.Size;
+    auto EntryOf = [&](ArrayRef<uint8_t> Contents) {
+      uint32_t Entry = 0;
+      for (unsigned I = 0; Inside && I < Bytes; ++I)
+        Entry |= uint32_t(Contents[At + I]) << 8 * I;
+      return Entry;
+    };
+    const std::optional<uint32_t> Entry =
+        Filled ? EntryOf(Filled->After) : Constants.tableEntry(Id, At, Bytes);
+    if (!Entry && Inside)
+      return std::nullopt;
     T.Entries.push_back(Entry.value_or(0));
+    if (Filled)
+      Unfilled.Entries.push_back(EntryOf(Filled->Before));
   }
-  if (const auto *Data = dyn_cast_or_null<GlobalVariable>(O.Global);
-      Data && !Data->isConstant() && !Data->hasLocalLinkage())
+  if (Data && !Data->isConstant() && !Data->hasLocalLinkage())
     Try.warn(B.Loc, "table " + quoted(O.Name) +
                         " is compiled in as it is defined, so changes from "
                         "other files are not seen; make it 'const'");
-  if (Inputs.empty())
-    return B.constant(T.Entries[0]);
-  BitSources Index;
-  copy(Inputs, Index.begin());
-  return B.make(Op::Lookup, {B.asSecret(B.assemble(Index))},
-                Try.tableOf(std::move(T)));
+  const ValueId Value = compute(std::move(T), Inputs);
+  if (!Filled)
+    return Value;
+  return B.make(Op::Select, {isFilled(Id, *Filled), Value,
+                             compute(std::move(Unfilled), Inputs)});
 }
 
 /// Where public values pick the table, each candidate is looked up.
-Word TableLookups::lookUp(const Pointer &P, unsigned Bytes) {
+std::optional<ValueId> TableLookups::lookUpWord(const Pointer &P,
+                                                unsigned Bytes) {
   constexpr int64_t MostTables = 64;
   const SmallVector<Pointer::Term> Terms = withOneUnbounded(B, P.Indices);
   // What the indices can add to the public offset.
@@ -122,11 +133,14 @@ Word TableLookups::lookUp(const Pointer &P, unsigned Bytes) {
     if (Starts.Step)
       Starts = Starts.within(-Most, int64_t(Objects[Id].Size) - Bytes - Least);
     const int64_t Step = std::max<int64_t>(Starts.Step, 1);
-    auto Add = [&](ValueId Entry, ValueId Picked) {
+    auto Add = [&](std::optional<ValueId> Entry, ValueId Picked) {
+      if (!Entry)
+        return false;
       if (P.Targets.size() > 1 && Id != Elsewhere && !Objects[Id].IsFloating)
         Picked = B.bitAnd(Picked, Pointers.isAt(P, Id));
-      Value =
-          Value == NoValue ? Entry : B.make(Op::Select, {Picked, Entry, Value});
+      Value = Value == NoValue ? *Entry
+                               : B.make(Op::Select, {Picked, *Entry, Value});
+      return true;
     };
     const int64_t Count = (Starts.Max - Starts.first()) / Step + 1;
     if (Tables + Count > MostTables) {
@@ -136,18 +150,44 @@ Word TableLookups::lookUp(const Pointer &P, unsigned Bytes) {
       for (Pointer::Term &T : All)
         T.Count = 0;
       All.push_back({B.ashr(P.Offset, Log2_64(Unit)), uint32_t(Unit), 0});
-      Add(lookUpIn(withOneUnbounded(B, All), Id, Rest, Bytes), B.constant(1));
+      if (!Add(lookUpIn(withOneUnbounded(B, All), Id, Rest, Bytes),
+               B.constant(1)))
+        return std::nullopt;
       continue;
     }
     Tables += Count;
     for (int64_t At = Starts.first(); At <= Starts.Max && !Try.stopped();
          At += Step)
-      Add(lookUpIn(Terms, Id, At, Bytes), B.withConstant(Op::Eq, P.Offset, At));
+      if (!Add(lookUpIn(Terms, Id, At, Bytes),
+               B.withConstant(Op::Eq, P.Offset, At)))
+        return std::nullopt;
   }
-  if (Value == NoValue)
-    W.failOn(Terms[0].Index, "this secret index is outside its table, or into "
-                             "a null pointer; keep it in bounds");
-  return {Value == NoValue ? W.Zero : Value};
+  return Value == NoValue ? std::nullopt : std::optional(Value);
+}
+
+std::optional<Datum> TableLookups::lookUpAll(const Pointer &P, unsigned Bytes) {
+  const Builder::Checkpoint Before = B.checkpoint();
+  Datum Value;
+  for (unsigned At = 0; At < Bytes; At += 4) {
+    const std::optional<ValueId> Part =
+        lookUpWord(Pointers.moved(P, B.constant(At)), std::min(4u, Bytes - At));
+    if (!Part) {
+      W.rollBack(Before);
+      return std::nullopt;
+    }
+    Value.push_back({*Part});
+  }
+  if (Try.Observer)
+    Try.Observer->access(*this, P, Bytes, false);
+  return Value;
+}
+
+Word TableLookups::lookUp(const Pointer &P, unsigned Bytes) {
+  const std::optional<ValueId> Value = lookUpWord(P, Bytes);
+  if (!Value)
+    W.failOn(P.Indices[0].Index, "secret index into memory that cannot be read "
+                                 "here; copy the entry into a variable first");
+  return {Value.value_or(W.Zero)};
 }
 
 } // namespace maskpass

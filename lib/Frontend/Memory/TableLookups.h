@@ -12,12 +12,18 @@ public:
   TableLookups(const Workbench &Bench, ConstantReader &Constants)
       : Workbench(Bench), Constants(Constants) {}
 
-  /// Reads through a pointer that has secret Indices.
+  /// Reads through a pointer that has secret Indices. Nothing unless the
+  /// entries are known, and few enough for a circuit.
+  std::optional<Datum> lookUpAll(const Pointer &P, unsigned Bytes);
+  /// The same for one word, where there is no other way to read it.
   Word lookUp(const Pointer &P, unsigned Bytes);
 
 private:
-  ValueId lookUpIn(llvm::ArrayRef<Pointer::Term> Terms, ObjectId Id,
-                   int64_t Offset, unsigned Bytes);
+  std::optional<ValueId> lookUpWord(const Pointer &P, unsigned Bytes);
+  std::optional<ValueId> lookUpIn(llvm::ArrayRef<Pointer::Term> Terms,
+                                  ObjectId Id, int64_t Offset, unsigned Bytes);
+  ValueId compute(Table T, llvm::ArrayRef<BitSource> Inputs);
+  ValueId isFilled(ObjectId Id, const Filling &Contents);
 
   ConstantReader &Constants;
 };

@@ -5,6 +5,7 @@
 
 #include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/Analysis/CFG.h"
+#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/IntrinsicInst.h"
 #include "llvm/IR/Operator.h"
@@ -68,6 +69,17 @@ bool mayBeWritten(const Value &Address, SmallPtrSetImpl<const Value *> &Seen) {
   });
 }
 
+void analyze(Body &B) {
+  B.Loops.analyze(DominatorTree(*B.Copy));
+  B.PostDominators.recalculate(*B.Copy);
+  ReversePostOrderTraversal<const Function *> Order(B.Copy);
+  for (const BasicBlock *Block : Order) {
+    B.Rank[Block] = B.Order.size();
+    B.Order.push_back(Block);
+  }
+  B.Irreducible = containsIrreducibleCFG<const BasicBlock *>(Order, B.Loops);
+}
+
 } // namespace
 
 ModuleFacts::ModuleFacts(Module &M, const Marks &Found)
@@ -116,16 +128,68 @@ const Body &ModuleFacts::bodyOf(Function &F) {
       if (const TypeNoteText Note = Found.Types->read(*A);
           Note.Type && I.getType()->isVoidTy() && Note.Type->isRecord())
         B->LocalTypes[A->subject()] = Note.Type;
-  normalize(*B->Copy);
-  B->Loops.analyze(DominatorTree(*B->Copy));
-  B->PostDominators.recalculate(*B->Copy);
-  ReversePostOrderTraversal<const Function *> Order(B->Copy);
-  for (const BasicBlock *Block : Order) {
-    B->Rank[Block] = B->Order.size();
-    B->Order.push_back(Block);
-  }
-  B->Irreducible = containsIrreducibleCFG<const BasicBlock *>(Order, B->Loops);
+  normalize(*this, *B->Copy);
+  analyze(*B);
   return *B;
+}
+
+const Body *ModuleFacts::reshaped(const Body &Code, const BranchInst &Secret) {
+  const auto [Place, IsNew] = Bodies.try_emplace(&Secret);
+  std::unique_ptr<Body> &B = Place->second;
+  if (!IsNew || isOurs(*Code.Copy))
+    return B.get();
+  ValueToValueMapTy Map;
+  Function *Copy = Temporaries.emplace_back(CloneFunction(Code.Copy, Map));
+  if (!deferExit(*this, *cast<BranchInst>(Map[&Secret])))
+    return nullptr;
+  B = std::make_unique<Body>();
+  B->Copy = Copy;
+  for (const Instruction &I : instructions(Code.Copy))
+    if (const SourceType *Type = Code.LocalTypes.lookup(&I))
+      B->LocalTypes[Map[&I]] = Type;
+  renormalize(*Copy);
+  analyze(*B);
+  if (B->Irreducible)
+    B.reset();
+  return B.get();
+}
+
+Function &ModuleFacts::marker(Marker Kind) {
+  Function *&Declared = Markers[size_t(Kind)];
+  if (Declared)
+    return *Declared;
+  Type *Result =
+      Kind == Marker::Guard
+          ? Type::getVoidTy(M.getContext())
+          : Type::getIntNTy(M.getContext(), Kind == Marker::Lookup ? 32 : 1);
+  Declared = &addTemporary(FunctionType::get(Result, true), "maskpass.marker");
+  Declared->setLinkage(GlobalValue::ExternalLinkage);
+  return *Declared;
+}
+
+std::optional<Marker> ModuleFacts::markerOf(const Instruction &I) const {
+  const auto *Call = dyn_cast<CallInst>(&I);
+  const auto Found =
+      Call ? find(Markers, Call->getCalledOperand()) : Markers.end();
+  if (Found == Markers.end())
+    return std::nullopt;
+  return Marker(Found - Markers.begin());
+}
+
+std::vector<uint8_t> initialBytes(const GlobalVariable &G) {
+  const DataLayout &DL = G.getParent()->getDataLayout();
+  std::vector<uint8_t> Bytes(DL.getTypeAllocSize(G.getValueType()));
+  Type *Byte = Type::getInt8Ty(G.getContext());
+  for (auto [Offset, Out] : enumerate(Bytes)) {
+    const Constant *C =
+        ConstantFoldLoadFromConst(const_cast<Constant *>(G.getInitializer()),
+                                  Byte, APInt(64, Offset), DL);
+    if (const auto *Number = dyn_cast_or_null<ConstantInt>(C))
+      Out = Number->getZExtValue();
+    else if (!isa_and_nonnull<UndefValue>(C))
+      return {};
+  }
+  return Bytes;
 }
 
 bool isWordResult(Type *T, const DataLayout &DL) {

@@ -30,12 +30,36 @@ struct Body {
   llvm::DenseMap<const llvm::Value *, const SourceType *> LocalTypes;
 };
 
+/// Calls that the working copies make to the evaluator.
+enum class Marker : uint8_t {
+  /// (i1): the rest of this block has an effect only if that is true.
+  Guard,
+  /// (value): whether a secret reaches it.
+  IsSecret,
+  /// (i32, constant array): the entry at the low bits of the index.
+  Lookup,
+};
+
+/// The two contents that a table can have, which may be the same.
+struct Filling {
+  std::vector<uint8_t> Before, After;
+};
+
 class ModuleFacts {
 public:
   ModuleFacts(llvm::Module &M, const Marks &Found);
   ~ModuleFacts();
 
   const Body &bodyOf(llvm::Function &F);
+  /// Code, a step nearer to a form in which both sides of this branch on a
+  /// secret meet again. Null if there is none.
+  const Body *reshaped(const Body &Code, const llvm::BranchInst &Secret);
+  llvm::Function &marker(Marker Kind);
+  std::optional<Marker> markerOf(const llvm::Instruction &I) const;
+  /// Whether F is a working copy, an adapter or a thunk.
+  bool isTemporary(const llvm::Function &F) const {
+    return llvm::is_contained(Temporaries, &F);
+  }
 
   /// One of the loops of BulkLoops.cpp.
   llvm::Function &bulkLoop(llvm::StringRef Name);
@@ -58,6 +82,8 @@ public:
     return NeverWritten.contains(&G);
   }
 
+  /// Null unless G is only ever filled with constants: see FilledTables.cpp.
+  const Filling *fillingOf(const llvm::GlobalVariable &G);
   /// A pointer that is no field of a struct.
   const Layout &barePointer() const { return BarePointer; }
 
@@ -70,7 +96,10 @@ private:
   llvm::Function &addTemporary(llvm::FunctionType *Type,
                                const llvm::Twine &Name);
 
-  llvm::DenseMap<const llvm::Function *, std::unique_ptr<Body>> Bodies;
+  /// By their function, or by the branch that they were reshaped for.
+  std::map<const llvm::Value *, std::unique_ptr<Body>> Bodies;
+  std::array<llvm::Function *, 3> Markers = {};
+  std::map<const llvm::GlobalVariable *, std::optional<Filling>> Fillings;
   llvm::DenseMap<const llvm::Value *, llvm::Function *> Made;
   std::vector<llvm::Function *> Temporaries;
   llvm::DenseSet<const llvm::GlobalValue *> Kept, NeverWritten, Adapters;
@@ -79,7 +108,16 @@ private:
 };
 
 /// Brings a working copy into the form of a Body.
-void normalize(llvm::Function &F);
+void normalize(ModuleFacts &Facts, llvm::Function &F);
+/// Restores that form after a change that has added variables.
+void renormalize(llvm::Function &F);
+/// Gives each large switch a second form, for when it is on a secret.
+void tabulateSwitches(ModuleFacts &Facts, llvm::Function &F);
+/// The change behind ModuleFacts::reshaped. Returns whether it made one.
+bool deferExit(ModuleFacts &Facts, llvm::BranchInst &Secret);
+
+/// Of a global with an initialiser. Empty unless every byte is a number.
+std::vector<uint8_t> initialBytes(const llvm::GlobalVariable &G);
 
 /// Whether a value of type T is returned in one word.
 bool isWordResult(llvm::Type *T, const llvm::DataLayout &DL);

@@ -47,7 +47,22 @@ static void dropIdleNotes(Function &F) {
   }
 }
 
-void normalize(Function &F) {
+static void runPasses(Function &F, StringRef Pipeline) {
+  PassBuilder Passes;
+  LoopAnalysisManager Loops;
+  FunctionAnalysisManager Functions;
+  CGSCCAnalysisManager Components;
+  ModuleAnalysisManager Modules;
+  Passes.registerModuleAnalyses(Modules);
+  Passes.registerFunctionAnalyses(Functions);
+  Passes.registerLoopAnalyses(Loops);
+  Passes.crossRegisterProxies(Loops, Functions, Components, Modules);
+  FunctionPassManager Manager;
+  cantFail(Passes.parsePassPipeline(Manager, Pipeline));
+  Manager.run(F, Functions);
+}
+
+void normalize(ModuleFacts &Facts, Function &F) {
   // These differ between -O levels, and some keep scalars in memory.
   F.setAttributes(F.getAttributes().removeFnAttributes(F.getContext()));
   F.addFnAttr("no-builtins");
@@ -64,25 +79,20 @@ void normalize(Function &F) {
 
   dropIdleNotes(F);
 
-  PassBuilder Passes;
-  LoopAnalysisManager Loops;
-  FunctionAnalysisManager Functions;
-  CGSCCAnalysisManager Components;
-  ModuleAnalysisManager Modules;
-  Passes.registerModuleAnalyses(Modules);
-  Passes.registerFunctionAnalyses(Functions);
-  Passes.registerLoopAnalyses(Loops);
-  Passes.crossRegisterProxies(Loops, Functions, Components, Modules);
-
+  if (HasSwitch) {
+    runPasses(F, "mem2reg");
+    tabulateSwitches(Facts, F);
+  }
   // To end lifetimes, clang routes break and return through a switch on a
   // constant, which jump threading takes out again.
-  const std::string Pipeline =
-      std::string("mem2reg,") +
-      (HadScopes && HasSwitch ? "jump-threading," : "") +
-      "lower-switch,loop(loop-rotate),lcssa";
-  FunctionPassManager Manager;
-  cantFail(Passes.parsePassPipeline(Manager, Pipeline));
-  Manager.run(F, Functions);
+  runPasses(F, std::string("mem2reg,") +
+                   (HadScopes && HasSwitch ? "jump-threading," : "") +
+                   "lower-switch,loop(loop-rotate),lcssa");
+}
+
+void renormalize(Function &F) {
+  EliminateUnreachableBlocks(F, nullptr, true);
+  runPasses(F, "mem2reg,lcssa");
 }
 
 } // namespace maskpass

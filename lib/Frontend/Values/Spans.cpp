@@ -80,7 +80,7 @@ Span Spans::fromOperands(ValueId V, const Bounds &Known, unsigned Depth) {
   const std::optional<uint32_t> C =
       I.Args.size() == 2 ? F.constant(I.Args[1]) : std::nullopt;
   if (I.Code == Op::Param)
-    return Params.lookup(V);
+    return I.isSecret() ? Span() : Params.lookup(V);
   if (I.Code == Op::Add)
     return added(Operand(0), Operand(1));
   if (I.Code == Op::Sub)
