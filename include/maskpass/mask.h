@@ -3,15 +3,15 @@
 #ifndef MASKPASS_MASK_H
 #define MASKPASS_MASK_H
 
+#ifdef MASKPASS_MARKS_H
+#define MASK_MARKS_CAME_FIRST_
+#endif
+#include <maskpass/marks.h>
 #include <maskpass/shares.h>
 
 #ifdef MASK_DISABLE
 
 #define MASKED
-#define MASK_SECRET
-#define MASK_PUBLIC
-#define MASK_PUBLIC_MEMBER(type, member) struct mask_no_effect_
-#define MASK_SECRET_POINTER(type, member) struct mask_no_effect_
 #define mask_declassify(x) (x)
 #define mask_refresh(x) (x)
 
@@ -69,51 +69,27 @@ __asm__(".error \"MaskPass did not run: add -fpass-plugin=libMaskPass.so, or "
       "field", MASK_FIELD, "rotate-shares", MASK_ROTATE_SHARES, "rng-period",  \
       MASK_RNG_PERIOD, "code-budget", MASK_CODE_BUDGET
 
-/* On a typedef the mark would vanish. This attribute does nothing to
- * parameters, functions and globals, and clang refuses it anywhere else. */
-/* clang-format off */
-#define MASK_SECRET_CANNOT_GO_ON_A_TYPEDEF_OR_FIELD_                           \
-  _Pragma("clang diagnostic push")                                             \
-  _Pragma("clang diagnostic error \"-Wignored-attributes\"")                   \
-  __attribute__((exclude_from_explicit_instantiation))                         \
-  _Pragma("clang diagnostic pop")
-
 #define MASKED __attribute__((used, annotate("maskpass.entry", MASK_SETTINGS_)))
+
+/* The order has its value now. */
+#undef MASK_SECRET
 #define MASK_SECRET                                                            \
-  __attribute__((annotate("maskpass.secret", MASK_ORDER)))  \
-  MASK_SECRET_CANNOT_GO_ON_A_TYPEDEF_OR_FIELD_
+  __attribute__((                                                              \
+      annotate("maskpass.secret",                                              \
+               MASK_ORDER))) MASK_SECRET_CANNOT_GO_ON_A_TYPEDEF_OR_FIELD_
 
 /* The pass takes the marks on fields from Clang's types. Should it not get
  * those, this pragma tells it that they matter. The pass removes it. */
-#define MASK_TEXT_OF_(...) #__VA_ARGS__
-#define MASK_TEXT_(...) MASK_TEXT_OF_(__VA_ARGS__)
-#ifdef __ELF__
+#if defined(__clang__) && defined(__ELF__)
+#undef MASK_RECORD_
+/* clang-format off */
 #define MASK_RECORD_(site) _Pragma(MASK_TEXT_(comment(lib, "maskpass.public:" site)))
-#else
-#define MASK_RECORD_(site)
-#endif
-#define MASK_PUBLIC_AT_(site)                                                  \
-  __attribute__((annotate("maskpass.public", site))) MASK_RECORD_(site)
-#define MASK_SITE_ MASK_TEXT_(__LINE__) ":" __FILE__
-#define MASK_PUBLIC MASK_PUBLIC_AT_(MASK_SITE_)
-
-/* An assertion, since that declares no name. */
-#ifdef __cplusplus
-#define MASK_ASSERT_ static_assert
-#else
-#define MASK_ASSERT_ __extension__ _Static_assert
-#endif
-#define MASK_MEMBER_(mark, type, member)                                       \
-  MASK_RECORD_(#member " " mark " " MASK_SITE_)                                \
-  _Pragma("clang diagnostic push")                                             \
-  _Pragma("clang diagnostic ignored \"-Weverything\"")                         \
-  MASK_ASSERT_(sizeof &((type *)0)->member != 0, "maskpass." mark " " #member) \
-  _Pragma("clang diagnostic pop")
-#define MASK_PUBLIC_MEMBER(type, member)                                       \
-  MASK_MEMBER_("public-member", type, member)
-#define MASK_SECRET_POINTER(type, member)                                      \
-  MASK_MEMBER_("secret-pointer", type, member)
 /* clang-format on */
+/* One record stands for the marks that have gone by. */
+#ifdef MASK_MARKS_CAME_FIRST_
+MASK_RECORD_(MASK_SITE_)
+#endif
+#endif
 
 /* By this the pass finds the source of linked IR. The pass removes it. */
 __attribute__((used, nodebug,

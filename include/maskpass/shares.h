@@ -110,9 +110,34 @@ static inline void mask_copy(void *to, size_t to_stride, const void *from,
 static inline void mask_wipe(void *shares, size_t stride, size_t size);
 
 /* Leaves the value in share 0 and zero in the others. Apply it to each public
- * field of a struct that was shared or remasked as a whole. */
+ * field of a struct that was shared or remasked as plain bytes. */
 static inline void mask_make_public(void *shares, size_t stride, size_t size);
 
+/* The functions below take a whole struct, and keep its public fields public.
+ * `layout` is MASK_LAYOUT(name), for a MASK_CONTEXT(name, type) that both the
+ * caller and the masked file see. None follows a pointer. */
+#define MASK_LAYOUT(name)                                                      \
+  mask_checked_layout_(maskpass_layout_##name, maskpass_size_##name)
+
+/* These three leave each MASK_SECRET_POINTER field of what they write alone. */
+static inline void mask_context_share(const uint32_t *layout, void *shares,
+                                      size_t stride, const void *value);
+static inline void mask_context_unshare(const uint32_t *layout, void *value,
+                                        const void *shares, size_t stride);
+static inline void mask_context_remask(const uint32_t *layout, void *shares,
+                                       size_t stride);
+
+/* The copy gets fresh masks, and the same pointers. */
+static inline void mask_context_copy(const uint32_t *layout, void *to,
+                                     size_t to_stride, const void *from,
+                                     size_t from_stride);
+
+/* Leaves every number zero and every pointer null. It frees nothing. */
+static inline void mask_context_wipe(const uint32_t *layout, void *shares,
+                                     size_t stride);
+
 #include <maskpass/shares_impl.h>
+
+#include <maskpass/contexts_impl.h>
 
 #endif
