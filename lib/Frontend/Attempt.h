@@ -22,6 +22,8 @@ struct Plan {
   std::map<const void *, FieldMap> FieldMaps;
   /// A pointer to a first member is checked at run time to stay within it.
   bool GuardsFirstMembers = false;
+  /// The calls and locals that need more than their usual treatment.
+  std::shared_ptr<struct Promotions> Promoted;
   /// Locals of some size that are indexed at run time.
   llvm::DenseSet<const void *> LargeLocals;
   /// Helpers that stay functions, and which of their arguments are constant.

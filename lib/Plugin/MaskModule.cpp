@@ -3,6 +3,8 @@
 
 #include "Plugin.h"
 
+#include "maskpass/Frontend/Contexts.h"
+
 #include "llvm/IR/Module.h"
 
 using namespace llvm;
@@ -73,6 +75,7 @@ void maskModule(Module &M, StringRef Overrides) {
     return;
 
   defineSharedGlobals(M, Found);
+  defineContextLayouts(M, Found);
   for (MaskedEntry &E : Entries) {
     bindSymbols(M, Found, E);
     if (E.Checked)

@@ -113,6 +113,8 @@ private:
   void visitVariable(VarDecl &V) {
     if (V.isTemplated())
       return;
+    if (V.isFileVarDecl())
+      Types->addConversions(V.getInit());
     if (!V.hasLocalStorage() && hasAnnotation(V, SecretMark))
       Types->checkSecret(V);
     if (V.hasLocalStorage()
@@ -124,6 +126,8 @@ private:
   void visitFunction(FunctionDecl &F) {
     if (F.isTemplated() || !F.getBody() || !Seen.insert(&F).second)
       return;
+    Types->addPrototype(F);
+    Types->addConversions(F.getBody());
     if (hasAnnotation(F, EntryMark)) {
       note(F, TypeNote, Types->keyOf(F.getReturnType()));
       for (ParmVarDecl *P : F.parameters())
@@ -156,7 +160,7 @@ private:
     else if (auto *Cast = dyn_cast<CastExpr>(S))
       noteConversion(*Cast);
     else if (auto *Call = dyn_cast<CallExpr>(S))
-      noteSize(*Call);
+      noteCall(*Call);
     else if (auto *Element = dyn_cast<ArraySubscriptExpr>(S);
              Element && !AddressOnly)
       S = noteWhole(*Element, *Element->getBase());
@@ -206,6 +210,19 @@ private:
     const RecordDecl *Record = recordBehind(Cast.getType());
     if (Cast.getCastKind() == CK_BitCast && canWrap(*Cast.getSubExpr(), Record))
       Cast.setSubExpr(annotated(*Cast.getSubExpr(), ConversionNote, *Record));
+  }
+
+  void noteCall(CallExpr &Call) {
+    noteSize(Call);
+    Expr &Callee = *Call.getCallee();
+    // A cast at the call says nothing of how the pointer was made.
+    if (MayWrap && Call.getStmtClass() == Stmt::CallExprClass &&
+        !Call.getDirectCallee() && Callee.getType()->isFunctionPointerType() &&
+        !isa<ExplicitCastExpr>(Callee.IgnoreParenImpCasts()) &&
+        !Callee.isEvaluatable(*Context))
+      Call.setCallee(annotated(
+          Callee, CalleeNote + " " +
+                      Types->prototypeKey(Callee.getType()->getPointeeType())));
   }
 
   void noteSize(CallExpr &Call) {
@@ -281,9 +298,13 @@ private:
   }
 
   Expr *annotated(Expr &Pointer, StringRef Kind, const RecordDecl &Record) {
+    return annotated(Pointer, Kind + " " + Types->keyOf(Record));
+  }
+
+  Expr *annotated(Expr &Pointer, const Twine &Note) {
     const SourceLocation At = Pointer.getExprLoc();
     const QualType Void = Context->VoidPtrTy;
-    const std::string Text = (Kind + " " + Types->keyOf(Record)).str();
+    const std::string Text = Note.str();
     Expr *Literal = StringLiteral::Create(
         *Context, Text, StringLiteralKind::Ordinary, false,
         Context->getStringLiteralArrayType(Context->CharTy, Text.size()), At);

@@ -140,6 +140,55 @@ std::string TypeWriter::keyOf(const RecordDecl &Record) {
   return keyOf(compat::typeOf(Context, Record));
 }
 
+std::string TypeWriter::prototypeKey(QualType Function) const {
+  const auto *Prototype = Function->getAs<FunctionProtoType>();
+  if (!Prototype)
+    return AnyPrototype.str();
+  // An enumeration is compatible with an integer type.
+  auto Spelled = [&](QualType T) {
+    return T->isIntegralOrEnumerationType() ? "integer"
+                                            : plain(T).getAsString();
+  };
+  std::string Text = Spelled(Prototype->getReturnType());
+  for (const QualType T : Prototype->param_types())
+    Text += "," + Spelled(T);
+  return hashOf(Text);
+}
+
+void TypeWriter::addPrototype(const FunctionDecl &F) {
+  if (F.getIdentifier())
+    Prototypes[text(F.getName())].insert(prototypeKey(F.getType()));
+}
+
+void TypeWriter::addConversions(const Stmt *Code) {
+  SmallVector<const Stmt *> Work = {Code};
+  while (!Work.empty()) {
+    const Stmt *S = Work.pop_back_val();
+    if (!S)
+      continue;
+    llvm::append_range(Work, S->children());
+    const auto *Cast = dyn_cast<CastExpr>(S);
+    if (!Cast || Cast->getType()->isVoidType())
+      continue;
+    const Expr *Inner = Cast->getSubExpr()->IgnoreParenCasts();
+    if (const auto *Address = dyn_cast<UnaryOperator>(Inner))
+      Inner = Address->getSubExpr()->IgnoreParenCasts();
+    const auto *Name = dyn_cast<DeclRefExpr>(Inner);
+    const auto *F = Name ? dyn_cast<FunctionDecl>(Name->getDecl()) : nullptr;
+    if (!F || !F->getIdentifier())
+      continue;
+    // With other parameters it cannot be called so, and is only being kept.
+    const auto *To =
+        Cast->getType()->isFunctionPointerType()
+            ? Cast->getType()->getPointeeType()->getAs<FunctionProtoType>()
+            : nullptr;
+    Prototypes[text(F->getName())].insert(To && To->getNumParams() ==
+                                                      F->getNumParams()
+                                              ? prototypeKey(QualType(To, 0))
+                                              : AnyPrototype.str());
+  }
+}
+
 /// A field's place in the list is its index; bases and the like come last.
 Array TypeWriter::fieldsOf(const RecordDecl &Record) {
   Array Fields;
@@ -161,6 +210,8 @@ Array TypeWriter::fieldsOf(const RecordDecl &Record) {
     Add(Field->getName(),
         Field->isBitField() ? QualType(Context.CharTy) : Field->getType(),
         Context.getFieldOffset(Field) / 8, Marked && !Field->isBitField());
+    if (Field->isBitField())
+      (*Fields.back().getAsObject())["bit-field"] = true;
   }
   const auto *Class = dyn_cast<CXXRecordDecl>(&Record);
   if (!Class)
@@ -214,7 +265,7 @@ void TypeWriter::addProblem(const Decl &At, const Twine &Message,
   Problems.push_back(std::move(Problem));
 }
 
-/// mask.h asserts `sizeof &((type *)0)->member`, with the path as the message.
+/// marks.h asserts `sizeof &((type *)0)->member`, with the path as the message.
 void TypeWriter::readMember(const StaticAssertDecl &Assertion) {
   const auto *Message = dyn_cast_or_null<StringLiteral>(Assertion.getMessage());
   StringRef Path = Message ? Message->getBytes() : "";
@@ -270,6 +321,24 @@ void TypeWriter::readMember(const StaticAssertDecl &Assertion) {
   Members.push_back(std::move(Declared));
 }
 
+/// marks.h asserts `sizeof(type) != 0`, with the name as the message.
+void TypeWriter::readContext(const StaticAssertDecl &Assertion) {
+  const auto *Message = dyn_cast_or_null<StringLiteral>(Assertion.getMessage());
+  StringRef Name = Message ? Message->getBytes() : "";
+  if (!Name.consume_front(ContextMarkText))
+    return;
+  const Stmt *Size = Assertion.getAssertExpr();
+  while (!isa<UnaryExprOrTypeTraitExpr>(Size) && !Size->children().empty())
+    Size = *Size->child_begin();
+  if (!isa<UnaryExprOrTypeTraitExpr>(Size))
+    return;
+  Object Declared = siteOf(Assertion);
+  Declared["name"] = text(Name);
+  Declared["type"] =
+      keyOf(cast<UnaryExprOrTypeTraitExpr>(Size)->getTypeOfArgument());
+  Contexts.push_back(std::move(Declared));
+}
+
 void TypeWriter::addDeclaration(const NamedDecl &D) {
   Object Declared = siteOf(D);
   Declared["name"] = text(D.getNameAsString());
@@ -320,6 +389,7 @@ void TypeWriter::readMarks(const DeclContext &Scope) {
       readMarks(*cast<DeclContext>(D));
     } else if (const auto *Assertion = dyn_cast<StaticAssertDecl>(D)) {
       readMember(*Assertion);
+      readContext(*Assertion);
     } else if (const auto *Function = dyn_cast<FunctionDecl>(D)) {
       readPrototype(*Function);
     } else if (isa<TypedefNameDecl>(D) && hasAnnotation(*D, PublicMark)) {
@@ -341,13 +411,19 @@ std::string TypeWriter::table() {
     const auto [Key, T] = Wanted[Next];
     Types[Key] = describe(T);
   }
-  if (Types.empty() && Declarations.empty() && Problems.empty())
+  if (Types.empty() && Declarations.empty() && Problems.empty() &&
+      Prototypes.empty())
     return "";
+  Object Functions;
+  for (const auto &[Name, Keys] : Prototypes)
+    Functions[Name] = llvm::join(Keys, " ");
   std::string Text;
   llvm::raw_string_ostream(Text) << llvm::json::Value(
       Object{{"version", TableVersion},
              {"types", std::move(Types)},
              {"members", std::move(Members)},
+             {"contexts", std::move(Contexts)},
+             {"prototypes", std::move(Functions)},
              {"secret-declarations", std::move(Declarations)},
              {"problems", std::move(Problems)}});
   return Text;

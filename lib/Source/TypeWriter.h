@@ -10,8 +10,12 @@
 #include "llvm/ADT/StringSet.h"
 #include "llvm/Support/JSON.h"
 
+#include <map>
+#include <set>
+
 namespace clang {
 class FunctionDecl;
+class Stmt;
 class NamedDecl;
 class StaticAssertDecl;
 class VarDecl;
@@ -29,6 +33,12 @@ public:
   std::string keyOf(clang::QualType T);
   std::string keyOf(const clang::RecordDecl &Record);
 
+  /// The same in each file for one function type.
+  std::string prototypeKey(clang::QualType Function) const;
+  /// Notes the type of a definition, and what code converts functions to.
+  void addPrototype(const clang::FunctionDecl &F);
+  void addConversions(const clang::Stmt *Code);
+
   /// Notes what may keep the mark on V from having an effect.
   void checkSecret(const clang::VarDecl &V);
 
@@ -43,6 +53,7 @@ private:
 
   void readMarks(const clang::DeclContext &Scope);
   void readMember(const clang::StaticAssertDecl &Assertion);
+  void readContext(const clang::StaticAssertDecl &Assertion);
   void addDeclaration(const clang::NamedDecl &D);
   void readPrototype(const clang::FunctionDecl &F);
   /// Level is "error", "warning" or "remark".
@@ -54,7 +65,8 @@ private:
   llvm::DenseMap<const clang::RecordDecl *, std::string> RecordKeys;
   llvm::StringSet<> WantedKeys;
   std::vector<std::pair<std::string, clang::QualType>> Wanted;
-  llvm::json::Array Members, Declarations, Problems;
+  llvm::json::Array Members, Contexts, Declarations, Problems;
+  std::map<std::string, std::set<std::string>> Prototypes;
 };
 
 } // namespace maskpass

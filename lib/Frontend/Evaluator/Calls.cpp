@@ -13,30 +13,19 @@ std::optional<Datum> Calls::call(const CallInst &I) {
     return Builtins.intrinsic(*Builtin);
   if (I.isInlineAsm())
     return Plain.callAssembly(I);
-  return callThrough(I, Pointers[Stack.pointerOf(I.getCalledOperand())]);
-}
-
-std::optional<Datum> Calls::callThrough(const CallInst &I, const Pointer &P) {
-  auto FunctionAt = [&](ObjectId Id) {
-    return dyn_cast_or_null<llvm::Function>(Objects[Id].Global);
-  };
-  if (P.Targets.empty() || !all_of(P.Targets, FunctionAt))
-    return Plain.runPlain(
-        I, "a secret is passed through a function pointer that is "
-           "not constant; call the function by its name");
-  llvm::Function &Callee = *FunctionAt(P.Targets[0]);
-  if (P.Targets.size() == 1)
-    return callFunction(I, Callee);
-  Pointer Others = P;
-  Others.Targets.erase(Others.Targets.begin());
-  return Branches.fork(
-      Pointers.isAt(P, P.Targets[0]), [&] { return callFunction(I, Callee); },
-      [&] { return callThrough(I, Others); });
+  std::vector<const Instruction *> &Chain = Promotions::of(Try).Chain;
+  Chain.push_back(&I);
+  std::optional<Datum> Result =
+      callThrough(I, Pointers[Stack.pointerOf(I.getCalledOperand())]);
+  Chain.pop_back();
+  return Result;
 }
 
 std::optional<Datum> Calls::callFunction(const CallInst &I,
                                          llvm::Function &Callee) {
   if (std::optional<Datum> Result = Builtins.callLibrary(I, Callee))
+    return Result;
+  if (std::optional<Datum> Result = Blocks.call(I, Callee))
     return Result;
   const std::string Name = quoted(Callee.getName());
   if (Callee.isVarArg())

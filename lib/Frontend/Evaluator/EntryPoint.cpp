@@ -180,9 +180,11 @@ void EntryPoint::runEntry() {
   if (Returned != NoValue && (*Result)[0].Ptr)
     Cache.escape((*Result)[0], "is returned; return an offset instead");
   if (Returned != NoValue && B.isSecret(Returned))
-    W.failOn(Returned, "the result of " + quoted(E.Name) +
-                           " is secret but not marked; put MASK_SECRET before "
-                           "its type, or return mask_declassify(...)");
+    W.failOn(Returned,
+             "the result of " + quoted(E.Name) +
+                 " is secret but not marked; put MASK_SECRET before "
+                 "its type, or return mask_declassify(...)",
+             false);
   Try.settleDoubts();
   Run.finish(0, Returned, Result.has_value());
   if (!Try.stopped())
@@ -192,6 +194,12 @@ void EntryPoint::runEntry() {
 Tally evaluateEntry(Attempt &Try) {
   Evaluator Run(Try);
   EntryPoint(Run).runEntry();
+  Promotions &Promoted = Promotions::of(Try);
+  if (Try.Failure && !Try.Restart && Try.Strategy.Outlined.empty())
+    for (const void *Local : Promoted.Blurred)
+      if (Promoted.Mirrored.insert(Local).second)
+        Try.restart();
+  Promoted.Blurred.clear();
   return std::move(Run.Totals);
 }
 

@@ -29,7 +29,7 @@ struct Outline {
   const llvm::CallInst &Site;
   /// The block comes first.
   llvm::SmallVector<ObjectId> Objects;
-  llvm::SmallVector<llvm::SmallVector<Slot, 2>> Args;
+  std::vector<llvm::SmallVector<Slot, 2>> Args;
   llvm::SmallVector<ValueId> Passed;
   Datum Secrets;
   std::vector<uint64_t> Key;

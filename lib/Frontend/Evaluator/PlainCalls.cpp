@@ -23,7 +23,7 @@ Datum PlainCalls::runPlain(const Instruction &I, const Twine &Refusal) {
     const Datum Value = Stack.valueOf(Operand);
     for (Word Part : Value) {
       if (B.isSecret(Part.V))
-        W.failOn(Part.V, Refusal);
+        W.failOn(Part.V, Refusal, false);
       Try.warnOfOrigin(B.Loc, Pointers.originOf(Part));
       if (Part.Ptr || isa<CallInst>(I))
         Cache.escape(Part, "reaches unmasked code: " + Refusal);
@@ -50,6 +50,17 @@ Datum PlainCalls::runPlain(const Instruction &I, const Twine &Refusal) {
   if (isa<CallInst>(I) && !isa<IntrinsicInst>(I))
     for (const auto &[Global, Mark] : Try.Facts.Found.Globals)
       Cache.giveUp(Objects.objectOf(*Global));
+  Datum Result = callThunk(Try.Facts.thunkOf(I, *Try.Source.Source), Operands,
+                           ResultBytes);
+  if (I.getType()->isIntegerTy())
+    Result.back().V = B.mask(Result.back().V, widthsOf(I.getType()).back());
+  if (!I.getType()->isPointerTy())
+    return Result;
+  return Pointers.intern(Pointers.plain(addressIn(Result)));
+}
+
+Datum PlainCalls::callThunk(llvm::Function &Thunk, const Datum &Operands,
+                            unsigned ResultBytes) {
   const ObjectId Block =
       Cache.addLocal(std::max<size_t>({4 * Operands.size(), ResultBytes, 4}));
   const Pointer Start = Pointers.to(Block);
@@ -58,19 +69,25 @@ Datum PlainCalls::runPlain(const Instruction &I, const Twine &Refusal) {
   Mem.Accesses.store(Address, Operands, 4 * Operands.size(), {4});
   Inst Call;
   Call.Code = Op::CallPlain;
-  Call.Imm = Try.symbolOf(Try.Facts.thunkOf(I, *Try.Source.Source));
+  Call.Imm = Try.symbolOf(Thunk);
   Call.Args = {Start.Base};
   B.append(std::move(Call));
   Datum Result = Mem.Accesses.load(Address, ResultBytes, {4});
   Cache.release(Block);
-  if (I.getType()->isIntegerTy())
-    Result.back().V = B.mask(Result.back().V, widthsOf(I.getType()).back());
-  if (!I.getType()->isPointerTy())
+  return Result;
+}
+
+Datum PlainCalls::resultOf(CallSite &Site, Datum Result) {
+  if (Result.empty() || !Result[0].Ptr)
     return Result;
-  return Pointers.intern(
-      Pointers.plain(W.P.Machine.WideAddresses
-                         ? B.make(Op::JoinAddress, {Result[0].V, Result[1].V})
-                         : Result[0].V));
+  Pointer P = Pointers[Result[0].Ptr];
+  P.MadeBy = &Site;
+  return Pointers.intern(std::move(P));
+}
+
+ValueId PlainCalls::addressIn(const Datum &Words) {
+  return Words.size() == 1 ? Words[0].V
+                           : B.make(Op::JoinAddress, {Words[0].V, Words[1].V});
 }
 
 /// Empty assembly is how C hides a value or a wipe from the optimiser.

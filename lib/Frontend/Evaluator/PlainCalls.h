@@ -15,6 +15,13 @@ public:
   /// Refusal is the error if I would see a secret.
   Datum runPlain(const llvm::Instruction &I, const llvm::Twine &Refusal);
   Datum callAssembly(const llvm::CallInst &I);
+  /// Runs a function that takes the address of its operands, and leaves its
+  /// result there.
+  Datum callThunk(llvm::Function &Thunk, const Datum &Operands,
+                  unsigned ResultBytes);
+  /// Notes that Result, if it is a pointer, is what Site gave.
+  Datum resultOf(CallSite &Site, Datum Result);
+  ValueId addressIn(const Datum &Words);
 
 private:
   Forks &Branches;

@@ -3,6 +3,7 @@
 
 #include "Marks/Layout.h"
 #include "Marks/Parameters.h"
+#include "maskpass/Frontend/Contexts.h"
 
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/InstIterator.h"
@@ -59,7 +60,13 @@ void addEntry(Marks &Found, Function &F, const Annotation &A,
 void addGlobal(Marks &Found, GlobalVariable &G, const Annotation &A,
                StringRef Overrides) {
   Settings Options;
-  const std::vector<std::string> Given = A.arguments();
+  std::vector<std::string> Given = A.arguments();
+  // marks.h alone gives the order no default. A later mark knows better.
+  if (!Given.empty() && Given[0] == "MASK_ORDER") {
+    if (Found.Globals.count(&G))
+      return;
+    Given[0] = std::to_string(Options.Order);
+  }
   if (Error Bad =
           joinErrors(Options.set("order", Given.empty() ? "?" : Given[0]),
                      Options.parse(Overrides)))
@@ -206,6 +213,7 @@ Marks readMarks(Module &M, StringRef Overrides) {
     readParameters(E, Found.SecretResults.contains(E.Source), Found);
   }
   checkEffects(M, Found, NamesPublicField);
+  checkContexts(Found);
   return Found;
 }
 

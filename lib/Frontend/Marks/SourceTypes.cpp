@@ -3,6 +3,7 @@
 
 #include "SourceTypes.h"
 
+#include "llvm/ADT/StringExtras.h"
 #include "llvm/IR/InstIterator.h"
 #include "llvm/IR/Module.h"
 
@@ -110,7 +111,8 @@ bool SourceTypes::readType(StringRef Key, const json::Value &Described) {
     if (IsNew)
       T.Fields.push_back({textAt(*Own, "name"), Type,
                           uint64_t(*Own->getInteger("offset")),
-                          Own->getBoolean("public") == true});
+                          Own->getBoolean("public") == true,
+                          Own->getBoolean("bit-field") == true});
     // Another file may know more of what a pointer points to.
     else if (Index < T.Fields.size() &&
              T.Fields[Index].Type->What == SourceType::Pointer &&
@@ -164,6 +166,19 @@ bool SourceTypes::readTable(const json::Object &Table,
         return readMember(Member, Problems);
       }))
     return false;
+  // The first release wrote neither of these.
+  if (const json::Array *Named = Table.getArray("contexts"))
+    for (const json::Value &Each : *Named) {
+      const json::Object *One = Each.getAsObject();
+      if (!One || !typeAt(*One, "type"))
+        return false;
+      Contexts.push_back(
+          {textAt(*One, "name"), typeAt(*One, "type"), siteOf(*One)});
+    }
+  if (const json::Object *Functions = Table.getObject("prototypes"))
+    for (const auto &[Name, List] : *Functions)
+      for (StringRef Key : split(List.getAsString().value_or(""), ' '))
+        Prototypes[Name].push_back(Key.str());
   for (const json::Value &Each : *Declared)
     if (const json::Object *Global = Each.getAsObject())
       SecretDeclarations.emplace_back(textAt(*Global, "name"), siteOf(*Global));

@@ -34,7 +34,7 @@ struct SourceType {
     std::string Name;
     const SourceType *Type;
     uint64_t Offset;
-    bool Public;
+    bool Public, IsBitField = false;
   };
 
   Kind What = Void;
@@ -59,6 +59,13 @@ struct SourceType {
   bool holds(const SourceType &T) const;
 };
 
+/// One MASK_CONTEXT.
+struct ContextMark {
+  std::string Name;
+  const SourceType *Type;
+  MarkSite Site;
+};
+
 /// What one annotation of lib/Source says.
 struct TypeNoteText {
   llvm::StringRef Kind;
@@ -76,6 +83,10 @@ public:
   TypeNoteText read(const Annotation &A) const;
 
   std::deque<MemberMark> Members;
+  std::vector<ContextMark> Contexts;
+  /// By a function's name: the keys of its type, and of those that its address
+  /// is converted to.
+  llvm::StringMap<std::vector<std::string>> Prototypes;
   /// Globals that a file marks MASK_SECRET without defining them.
   std::vector<std::pair<std::string, MarkSite>> SecretDeclarations;
 

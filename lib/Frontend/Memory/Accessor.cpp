@@ -8,6 +8,9 @@ using namespace llvm;
 
 namespace maskpass {
 
+/// The most pointers that an access at a run-time index chooses among.
+constexpr uint32_t MostChoices = 64;
+
 Datum Accessor::load(PointerId From, unsigned Bytes, Manner How) {
   if (Try.Observer)
     Try.Observer->access(*this, Pointers[From], Bytes, false);
@@ -58,7 +61,6 @@ Word Accessor::loadWord(const Pointer &P, unsigned Bytes, Manner How) {
 /// keeps what they point to.
 std::optional<Word> Accessor::loadAmongPointers(const Pointer &P,
                                                 unsigned Bytes) {
-  constexpr uint32_t MostChoices = 64;
   if (Bytes != 4 || P.Targets.size() != 1 || P.Targets[0] == Elsewhere)
     return std::nullopt;
   const ObjectId Id = P.Targets[0];
@@ -141,17 +143,22 @@ Word Accessor::loadAnywhere(const Pointer &P, unsigned Bytes, Manner How) {
 void Accessor::refuseSecretIn(ObjectId Id, ValueId Value) {
   const Object &O = Objects[Id];
   if (O.What == Object::Secret)
-    W.failOn(Value, "a secret is stored in a public field of " +
-                        quoted(O.Name) +
-                        "; remove MASK_PUBLIC, or use mask_declassify");
+    W.failOn(Value,
+             "a secret is stored in a public field of " + quoted(O.Name) +
+                 "; remove MASK_PUBLIC, or use mask_declassify",
+             false);
   else if (O.isTracked())
-    W.failOn(Value, "a secret is stored in a local that unmasked code can "
-                    "reach; give the secret a variable of its own");
+    W.failOn(Value,
+             "a secret is stored in a local that unmasked code can "
+             "reach; give the secret a variable of its own",
+             false);
   else
-    W.failOn(Value, "a secret is stored in " +
-                        (O.Name.empty() ? "memory" : quoted(O.Name)) +
-                        ", which is not marked; add MASK_SECRET to the "
-                        "parameter or global, or use mask_declassify");
+    W.failOn(Value,
+             "a secret is stored in " +
+                 (O.Name.empty() ? "memory" : quoted(O.Name)) +
+                 ", which is not marked; add MASK_SECRET to the "
+                 "parameter or global, or use mask_declassify",
+             false);
 }
 
 void Accessor::storeWord(const Pointer &P, Word Value, unsigned Bytes,
@@ -167,9 +174,13 @@ void Accessor::storeWord(const Pointer &P, Word Value, unsigned Bytes,
                 {B.mask(B.lshr(Pointers.numberIn(Value), 8 * I), 0xff)}, 1, {});
     return;
   }
+  mirrorStore(P, Value, Bytes, How);
   const auto Place = Places.exact(P, Bytes);
-  if (!Place)
-    return storeAnywhere(P, Value, Bytes, How);
+  if (!Place) {
+    if (!storeAmongPointers(P, Value, Bytes))
+      storeAnywhere(P, Value, Bytes, How);
+    return;
+  }
   const auto [Id, Offset] = *Place;
   Places.noteExact(Id, Offset, Bytes, How);
   // A copy of a whole struct brings public and secret bytes in one word.
@@ -190,17 +201,61 @@ void Accessor::storeWord(const Pointer &P, Word Value, unsigned Bytes,
     Cache.write(Id, Offset + I, 1, {B.mask(B.lshr(Value.V, 8 * I), 0xff)});
 }
 
+/// Writes to a local's few pointers to masked memory as a choice for each,
+/// which keeps what they point to.
+bool Accessor::storeAmongPointers(const Pointer &P, Word Value,
+                                  unsigned Bytes) {
+  if (Bytes != 4 || P.Targets.size() != 1 ||
+      Objects[P.Targets[0]].What != Object::Local ||
+      (!Value.Ptr && W.F.constant(Value.V) != 0u))
+    return false;
+  const ObjectId Id = P.Targets[0];
+  auto IsTracked = [&](Word Part) {
+    return Part.Ptr && Pointers.isTracked(Pointers[Part.Ptr]);
+  };
+  if (Cache.contents(Id).Escaped)
+    return false;
+  const Footprint Touched = Places.footprint(P, Id, Bytes);
+  if (Touched.Step < 4 ||
+      (Touched.End - Touched.Begin) / Touched.Step > MostChoices)
+    return false;
+  bool Matters = IsTracked(Value);
+  SmallVector<uint32_t> Offsets;
+  for (uint32_t At = Touched.Begin; At + 4 <= Touched.End; At += Touched.Step) {
+    const Cell &Byte = Cache.contents(Id).at(At);
+    if (!Touched.covers(At))
+      continue;
+    if (Byte.Where == Cell::InMemory || Byte.Secret)
+      return false;
+    Matters |= IsTracked(Byte.Holder);
+    Offsets.push_back(At);
+  }
+  if (!Matters)
+    return false;
+  for (uint32_t At : Offsets)
+    Cache.write(Id, At, 4,
+                Pointers.choose(B.withConstant(Op::Eq, P.Offset, At), Value,
+                                Cache.read(Id, At, 4)));
+  return true;
+}
+
 /// Accounts for a store that may hit Id. Returns whether it is an output.
 bool Accessor::clobber(const Pointer &P, ObjectId Id, ValueId Value,
                        unsigned Bytes) {
   const Object &O = Objects[Id];
   const Footprint Touched = Places.footprint(P, Id, Bytes);
-  Cache.settleAliases(Id, Touched.Begin, Touched.End, true);
-  Cache.flush(Id, Touched.Begin, Touched.End);
-
   const bool Secret = B.isSecret(Value);
   const KindSet Kinds =
       O.What == Object::Secret ? Rules.kindsUnder(P, Id, Bytes) : KindSet();
+  const bool Wipes = Rules.isWipe(P, Id, Value, Kinds);
+  using Spared = ByteCache::Spared;
+  Cache.settleAliases(Id, Touched.Begin, Touched.End, true,
+                      !O.IsFloating || Wipes ? Spared::None
+                      : !Kinds.hasPublic()   ? Spared::All
+                      : !O.Map->hasLinks()   ? Spared::Pointers
+                                             : Spared::None);
+  Cache.flush(Id, Touched.Begin, Touched.End);
+
   if (Touched.End != Object::Unbounded)
     Cache.change(Id).cover(Touched.End);
   const size_t End =
@@ -221,6 +276,8 @@ bool Accessor::clobber(const Pointer &P, ObjectId Id, ValueId Value,
       Cache.change(Id).Mark = W.markOf(Value);
     return false;
   }
+  if (Wipes)
+    return false;
   if (Kinds.hasPublic() && Kinds.hasMasked())
     W.failFrom(O.Mark, "this store may hit public or secret fields of " +
                            quoted(O.Name) + "; write each field by its name");
@@ -248,6 +305,13 @@ void Accessor::storeAnywhere(const Pointer &P, Word Value, unsigned Bytes,
     else if (B.isSecret(Value.V))
       return refuseSecretIn(Id, Value.V);
   }
+  // Another target's refresh would mask the public fields that a wipe hits.
+  if (P.Targets.size() > 1 && W.F.constant(Value.V) == 0u &&
+      any_of(P.Targets, [&](ObjectId Id) {
+        return Objects[Id].Map &&
+               (Objects[Id].IsFloating || !Objects[Id].Map->isPlain());
+      }))
+    Mem.Output = false;
   // An output may be refreshed, which leaves no local byte public.
   for (ObjectId Id : P.Targets)
     if (Mem.Output && !B.isSecret(Value.V) &&

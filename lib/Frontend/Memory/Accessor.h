@@ -23,7 +23,21 @@ public:
   void storeInShare(const Pointer &P, unsigned Share, const Datum &Value,
                     Manner How);
 
+  /// Gives a new local its companions, if it has been found to need them.
+  void addMirror(ObjectId Id);
+  /// What a field that is marked public holds, where IsValid is 1.
+  struct Reflection {
+    Datum Value;
+    ValueId IsValid;
+  };
+  /// For such a field of a local that load() gave as a secret.
+  std::optional<Reflection> loadMirrored(const Pointer &P, unsigned Bytes,
+                                         Manner How);
+
 private:
+  Pointer companionOf(const Pointer &P, bool Taint);
+  void mirrorStore(const Pointer &P, Word Value, unsigned Bytes, Manner How);
+  bool storeAmongPointers(const Pointer &P, Word Value, unsigned Bytes);
   Word loadWord(const Pointer &P, unsigned Bytes, Manner How);
   Word loadAnywhere(const Pointer &P, unsigned Bytes, Manner How);
   std::optional<Word> loadAmongPointers(const Pointer &P, unsigned Bytes);

@@ -70,18 +70,30 @@ unsigned ByteCache::alignmentAt(ObjectId Id, uint32_t Offset) {
 }
 
 void ByteCache::settleAliases(ObjectId Id, uint32_t Begin, uint32_t End,
-                              bool IsWrite) {
+                              bool IsWrite, Spared Fields) {
   if (Objects[Id].What != Object::Secret)
     return;
   // Two parameters are equal or apart, but a pointer field may lead anywhere.
   if (Objects[Id].IsFloating)
     std::tie(Begin, End) = std::pair(0, Object::Unbounded);
-  for (ObjectId Other : Objects.secrets())
-    if (Objects.mayAlias(Id, Other)) {
-      flush(Other, Begin, End);
-      if (IsWrite)
-        forget(Other, Begin, End);
+  const unsigned PointerBytes = W.Try.Facts.DL.getPointerSize();
+  for (ObjectId Other : Objects.secrets()) {
+    if (!Objects.mayAlias(Id, Other))
+      continue;
+    flush(Other, Begin, End);
+    if (!IsWrite)
+      continue;
+    if (Fields == Spared::None || Objects[Other].Map->isPlain()) {
+      forget(Other, Begin, End);
+      continue;
     }
+    for (uint32_t At = Begin; At < End && At < contents(Other).Bytes.size();
+         ++At)
+      if (Fields == Spared::All
+              ? !Objects.isPublicField(Other, At)
+              : !Objects[Other].Map->linkAt(alignDown(At, PointerBytes)))
+        forget(Other, At, At + 1);
+  }
 }
 
 void ByteCache::fill(ObjectId Id, uint32_t Begin, uint32_t End) {
@@ -258,6 +270,8 @@ void ByteCache::escape(const Pointer &P, const Twine &To) {
     if (Objects[Id].What == Object::Secret ||
         any_of(C.Bytes, [](const Cell &Byte) { return Byte.Secret; }))
       return W.failFrom(C.Mark, "a pointer to secret memory " + To);
+    if (Objects[Id].Block)
+      return W.fail("a pointer to a block for secrets " + To);
     if (Objects[Id].What == Object::Borrowed)
       return W.fail("a pointer to a local of the caller " + To);
     // The ABI of a 64-bit host aligns its larger arrays to 16 by itself.

@@ -34,9 +34,13 @@ public:
   /// Drops cached bytes, which must be clean.
   void forget(ObjectId Id, uint32_t Begin = 0,
               uint32_t End = Object::Unbounded);
+  /// The public fields of other objects that a write cannot hit, since a byte
+  /// is of one kind under all its names.
+  enum class Spared : uint8_t { None, Pointers, All };
   /// Before an access to these bytes of Id: writes back what other objects
   /// have cached of them, and before a write also drops it.
-  void settleAliases(ObjectId Id, uint32_t Begin, uint32_t End, bool IsWrite);
+  void settleAliases(ObjectId Id, uint32_t Begin, uint32_t End, bool IsWrite,
+                     Spared Fields = Spared::None);
   /// Before other code may read and write a Secret, under any of its names.
   void giveUp(ObjectId Id);
   /// Makes the caller's memory up to date.

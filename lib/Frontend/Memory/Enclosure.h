@@ -8,6 +8,8 @@
 ///   d.key + i           stays within key
 ///   d.b.id + i          stays within id, the first array of b
 ///   (char *)&d.b + i    may reach all of d
+///
+/// In an array of such structs, a[j].key + i stays within one of the keys.
 #ifndef MASKPASS_LIB_FRONTEND_MEMORY_ENCLOSURE_H
 #define MASKPASS_LIB_FRONTEND_MEMORY_ENCLOSURE_H
 
@@ -31,6 +33,21 @@ struct Enclosure {
   /// An offset into the object, if it is constant.
   using Place = std::optional<uint32_t>;
 
+  /// One field of every element: Bytes from Start on, again after each Period.
+  struct Lane {
+    uint32_t Period = 0, Start = 0, Bytes = 0;
+    /// It is a first member, which counts only once its array is entered.
+    bool IsLikely = false;
+
+    bool covers(uint32_t At) const {
+      return !Period || IsLikely || (At + Period - Start) % Period < Bytes;
+    }
+    std::array<uint64_t, 2> key() const {
+      return {uint64_t(Period) << 32 | Start, uint64_t(Bytes) << 1 | IsLikely};
+    }
+  };
+
+  Lane Repeated;
   ByteRange Sure = Anywhere;
   /// The first member that it points to, and probably stays within.
   ByteRange Likely = Anywhere;
@@ -51,6 +68,8 @@ struct Enclosure {
       Sure = Anywhere;
     if (!Holds(Likely))
       Likely = Anywhere;
+    if (Bytes > Repeated.Bytes)
+      Repeated = {};
     if (Bytes > FieldBytes)
       name(AnyField, 0, false);
   }
@@ -69,11 +88,13 @@ struct Enclosure {
     if (At && *At >= Likely.Begin && *At + Bytes <= Likely.End)
       trustLikely();
     IsLoose &= Bytes > FieldBytes;
+    Repeated.IsLikely &= Bytes > Repeated.Bytes;
   }
 
   /// Steps out of the field, to the struct around it.
   void leave() {
     Sure = Likely = Anywhere;
+    Repeated = {};
     name(AnyField, 0, false);
   }
 
@@ -94,9 +115,10 @@ struct Enclosure {
     IsLoose = Kind != AnyField && Loose;
   }
 
-  std::array<uint64_t, 8> key() const {
-    return {Sure.Begin, Sure.End,   Likely.Begin, Likely.End,
-            Field,      FieldBytes, IsLoose,      IsInStruct};
+  std::array<uint64_t, 10> key() const {
+    const auto [Place, Size] = Repeated.key();
+    return {Sure.Begin, Sure.End, Likely.Begin, Likely.End, Field,
+            FieldBytes, IsLoose,  IsInStruct,   Place,      Size};
   }
   bool operator==(const Enclosure &O) const { return key() == O.key(); }
 };

@@ -49,6 +49,9 @@ public:
   const Link *linkAt(uint64_t Offset) const;
   /// Whether every byte is secret beyond doubt.
   bool isPlain() const { return IsPlain; }
+  bool hasLinks() const {
+    return !Links.empty() || (Pattern && !Pattern->Links.empty());
+  }
   /// From here on, bytes are secret or follow an endless pattern.
   uint64_t knownEnd() const;
   /// The length of that pattern; 0 if there is none.

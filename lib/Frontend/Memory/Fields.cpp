@@ -95,6 +95,24 @@ void Fields::nameField(Pointer &P, const SourceType &T,
   P.Within.name(Kind, MayRunOn ? ~0u : F.Type->Size, !F.Offset);
 }
 
+/// In an element of a local array, the offset alone does not bound a field.
+void Fields::enterLane(Pointer &P, const SourceType &T,
+                       const SourceType::Field &F) {
+  const bool IsArray = F.Type->What == SourceType::Array;
+  const bool MayRunOn = &F == &T.Fields.back() &&
+                        (!IsArray || F.Type->Size <= F.Type->Element->Size);
+  if (W.F.constant(P.Offset) || !F.Type->Size || MayRunOn ||
+      !(IsArray || (F.Type->isRecord() && F.Offset)) ||
+      secretsOf(P).size() == P.Targets.size() || !Pointers.isTracked(P))
+    return;
+  const Span Starts = W.Ranges.of(P.Offset, Cache.Now.Known);
+  if (Starts.Step > int64_t(F.Type->Size) && Starts.Step < Layout::Largest)
+    P.Within.Repeated = {
+        uint32_t(Starts.Step),
+        uint32_t((Starts.Anchor % Starts.Step + Starts.Step) % Starts.Step),
+        uint32_t(F.Type->Size), !F.Offset};
+}
+
 Pointer Fields::annotated(Pointer P, const Annotation &A) {
   const std::optional<uint32_t> At = W.F.constant(P.Offset);
   if (A.text() == PublicMark && At)
@@ -120,6 +138,10 @@ Pointer Fields::annotated(Pointer P, const Annotation &A) {
   }
   if (Note.Kind != FieldNote) {
     P.Within.see(At, T.Size);
+    for (ObjectId Id : P.Targets)
+      if (Object &O = Objects[Id];
+          O.What == Object::Local && O.Block && !O.Type && At == 0u)
+        O.Type = &T;
     if (Note.Kind == WholeNote)
       refuseUnmarked(P, All.of(T), 0, T.Size);
     // A converted pointer may only be the end of an array.
@@ -147,6 +169,7 @@ Pointer Fields::annotated(Pointer P, const Annotation &A) {
   P.Within.IsInStruct = true;
   place(P, F.Offset, T, L);
   nameField(P, T, F, L);
+  enterLane(P, T, F);
   return P;
 }
 

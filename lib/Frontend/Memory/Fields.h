@@ -4,6 +4,7 @@
 #define MASKPASS_LIB_FRONTEND_MEMORY_FIELDS_H
 
 #include "Memory/Accessor.h"
+#include "Memory/Promotions.h"
 
 #include "llvm/ADT/SetVector.h"
 
@@ -33,8 +34,10 @@ public:
   Datum load(PointerId From, unsigned Bytes, Manner How);
   void store(PointerId To, const Datum &Value, unsigned Bytes, Manner How);
 
-  /// Adds a target for each MASK_SECRET_POINTER of the module.
+  /// Adds a target for each MASK_SECRET_POINTER of the module, and an object
+  /// for each allocation that holds secrets.
   void addTargets();
+  ObjectId blockOf(const CallSite &Site) const { return Blocks.lookup(&Site); }
   /// The pointer that a loaded number is, with the field that it came from.
   Pointer withOrigin(Pointer P, ValueId Loaded);
   /// The pointer that a load from P gave as Value.
@@ -51,6 +54,7 @@ private:
              const Layout &L);
   void nameField(Pointer &P, const SourceType &T, const SourceType::Field &F,
                  const Layout &L);
+  void enterLane(Pointer &P, const SourceType &T, const SourceType::Field &F);
   void refuseUnmarked(const Pointer &P, const Layout &L, uint64_t Begin,
                       uint64_t Bytes);
   void refuseUntyped(ObjectId Id, const llvm::Twine &Need);
@@ -60,6 +64,9 @@ private:
   void doubtCopy(const Pointer &P, const Pointer &Other, uint32_t Bytes);
   std::string nameOf(ObjectId Id, const Link &Field) const;
 
+  void addBlock(CallSite &Site);
+  void keepBlocks(const Pointer &Target, const Link &Field);
+  Word settled(Word Loaded);
   const Link *linkAt(const Pointer &P);
   bool hasLinks(const Pointer &P) const;
   void noteOrigins(const Pointer &P, const Datum &Value, unsigned Bytes);
@@ -70,6 +77,7 @@ private:
   Footprints &Places;
   Accessor &Accesses;
   llvm::DenseMap<const MemberMark *, ObjectId> TargetOf;
+  llvm::DenseMap<const CallSite *, ObjectId> Blocks;
   /// A secret, and a target that the entry has pointed at it.
   llvm::SmallSetVector<std::pair<ObjectId, ObjectId>, 2> Bound;
 };

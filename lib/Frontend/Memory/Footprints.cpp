@@ -77,6 +77,13 @@ Footprint Footprints::footprint(const Pointer &P, ObjectId Id, unsigned Bytes) {
                     : Offsets.Max + Bytes;
   Touched.Step = std::max<int64_t>(Offsets.Step, 1);
   Touched.Bytes = Bytes;
+  // An access that is seen to leave its field, as container_of does, is let go.
+  if (const Enclosure::Lane &Field = P.Within.Repeated;
+      Field.Period && Offsets.Step && Bytes <= Field.Bytes &&
+      (Offsets.Step % Field.Period ||
+       (Field.covers(Touched.Begin) &&
+        Field.covers(Touched.Begin + Bytes - 1))))
+    Touched.Within = Field;
   O.Reach = std::max(O.Reach, Touched.End);
   if (!W.F.constant(P.Offset) || P.Targets.size() > 1)
     addRange(O.Arrays, {Touched.Begin, Touched.End});

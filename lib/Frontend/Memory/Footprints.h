@@ -16,7 +16,10 @@ struct Manner {
 /// The bytes that an access at a run-time offset may touch.
 struct Footprint {
   uint32_t Begin = 0, End = 0, Step = 1, Bytes = 1;
-  bool covers(uint32_t At) const { return (At - Begin) % Step < Bytes; }
+  Enclosure::Lane Within;
+  bool covers(uint32_t At) const {
+    return (At - Begin) % Step < Bytes && Within.covers(At);
+  }
 };
 
 /// Also keeps each object's account of how far accesses reach.

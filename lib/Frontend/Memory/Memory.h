@@ -4,6 +4,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_MEMORY_MEMORY_H
 #define MASKPASS_LIB_FRONTEND_MEMORY_MEMORY_H
 
+#include "Memory/FieldAdvice.h"
 #include "Memory/Fields.h"
 
 namespace maskpass {
@@ -12,7 +13,8 @@ struct Memory {
   explicit Memory(Workspace &W)
       : Objects(W), Pointers(W, Objects), Cache(W, Objects, Pointers),
         Bench(W, Objects, Pointers, Cache), Constants(Bench), Places(Bench),
-        Accesses(Bench, Constants, Places), Typed(Bench, Places, Accesses) {}
+        Accesses(Bench, Constants, Places), Typed(Bench, Places, Accesses),
+        Advice(Bench) {}
 
   struct Checkpoint {
     Builder::Checkpoint Code;
@@ -25,6 +27,7 @@ struct Memory {
     Bench.W.rollBack(To.Code);
     Pointers.rollBack(To.Pointers);
     Cache.Stores.resize(To.Stores);
+    Advice.rollBack(To.Code.Values);
   }
 
   ObjectTable Objects;
@@ -35,6 +38,7 @@ struct Memory {
   Footprints Places;
   Accessor Accesses;
   Fields Typed;
+  FieldAdvice Advice;
 };
 
 } // namespace maskpass

@@ -81,6 +81,9 @@ bool ObjectTable::mayAlias(ObjectId A, ObjectId C) const {
   const Object &X = Objects[A], &Y = Objects[C];
   if (A == C || X.What != Object::Secret || Y.What != Object::Secret)
     return false;
+  // No field keeps such a block, so nothing else leads to it.
+  if (X.Block || Y.Block)
+    return false;
   return X.IsFloating || Y.IsFloating ||
          !(X.Restrict || Y.Restrict || (X.Global && Y.Global));
 }

@@ -17,6 +17,7 @@ class GlobalValue;
 
 namespace maskpass {
 
+struct CallSite;
 class FieldMap;
 struct Link;
 struct SourceType;
@@ -82,6 +83,12 @@ struct Object {
   uint32_t Align = 1;
   bool ShowsAddress = false;
 
+  /// The allocation that it stands for. In the frame, the next object then says
+  /// whether it is in use.
+  CallSite *Block = nullptr;
+  /// Of a Local: its mirror, which its taint follows. See Mirrors.cpp.
+  ObjectId Mirror = 0;
+
   /// Too large to keep in values: its secrets always go through memory.
   bool Large = false;
   /// Has a copy for each share even if no secret is seen to be stored in it.
@@ -114,6 +121,8 @@ struct Pointer {
   unsigned Origin = 0;
   /// The pointer field whose address the code has named with it.
   const Link *NamedField = nullptr;
+  /// The call that gave it, if that can be promoted.
+  CallSite *MadeBy = nullptr;
   llvm::SmallVector<Term, 0> Indices;
 };
 

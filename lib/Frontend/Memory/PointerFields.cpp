@@ -37,6 +37,70 @@ void Fields::addTargets() {
     Try.MarkNames[O.Mark] = O.Name;
     Cache.contents(TargetOf[&Member] = Objects.add(std::move(O)));
   }
+  for (CallSite &Site : Promotions::of(Try).Sites)
+    if (Site.How == CallSite::OnHeap)
+      addBlock(Site);
+  for (CallSite &Site : Promotions::of(Try).Sites)
+    if (Site.How == CallSite::InFrame)
+      addBlock(Site);
+}
+
+void Fields::addBlock(CallSite &Site) {
+  if (Site.KeptIn) {
+    Blocks[&Site] = TargetOf.lookup(Site.KeptIn);
+    return;
+  }
+  if (Site.How == CallSite::InFrame) {
+    Object &O = Objects[Blocks[&Site] = Cache.addLocal(Site.Bytes)];
+    O.Key = O.Block = &Site;
+    O.Large = Try.Strategy.LargeLocals.contains(&Site);
+    Cache.write(Cache.addLocal(4), 0, 4, {W.Zero});
+    Accesses.addMirror(Blocks[&Site]);
+    return;
+  }
+  static const SourceType Void;
+  Object O;
+  O.What = Object::Secret;
+  O.IsFloating = true;
+  O.Name = "a block from the heap";
+  O.Key = O.Block = &Site;
+  O.Declared = Try.Source.DeclaredResult ? &Void : nullptr;
+  O.Mark = Try.locate(Try.Source.Site);
+  Try.MarkNames[O.Mark] = O.Name;
+  Cache.contents(Blocks[&Site] = Objects.add(std::move(O)));
+}
+
+/// A block that a field keeps outlives the call, and has that field's layout.
+void Fields::keepBlocks(const Pointer &Target, const Link &Field) {
+  for (ObjectId Id : Target.Targets)
+    if (CallSite *Site = Objects[Id].Block) {
+      Site->How = CallSite::OnHeap;
+      Site->KeptIn = Field.ToSecret;
+      Try.restart();
+    }
+}
+
+/// The constant that a test on this path has found a public field to equal.
+Word Fields::settled(Word Loaded) {
+  if (Loaded.Ptr || B.isSecret(Loaded.V))
+    return Loaded;
+  for (const auto &Fact : Cache.Now.Known) {
+    const Inst &Test = W.F[Fact.Of];
+    if (Fact.Min != Fact.Max || Test.Code != (Fact.Min ? Op::Eq : Op::Ne) ||
+        !is_contained(Test.Args, Loaded.V))
+      continue;
+    const ValueId Other = Test.Args[Test.Args[0] == Loaded.V];
+    if (W.F.constant(Other))
+      return {Other};
+    const auto [Base, Offset] = B.splitOffset(Other);
+    if (W.F[Base].Code != Op::SymbolAddr)
+      continue;
+    const ObjectId Id = Objects.objectOf(*Try.Out.Symbols[W.F[Base].Imm]);
+    if (Objects[Id].What == Object::Constant)
+      return Pointers.part(Pointers.moved(Pointers.to(Id), B.constant(Offset)),
+                           false);
+  }
+  return Loaded;
 }
 
 bool Fields::hasLinks(const Pointer &P) const {
@@ -96,11 +160,13 @@ Datum Fields::loadSecretPointer(const Pointer &P, const Link &Field,
 void Fields::storeSecretPointer(const Pointer &P, const Link &Field,
                                 ArrayRef<Word> Value, Manner How) {
   const Pointer Target = Pointers[Pointers.pointerIn(Datum(Value))];
+  keepBlocks(Target, Field);
   if (!Target.Indices.empty() ||
       secretsOf(Target).size() != Target.Targets.size())
     return W.fail(nameOf(P.Targets[0], Field) +
                   " is a MASK_SECRET_POINTER, so it can only be null or point "
-                  "into a MASK_SECRET parameter or global, or into what such "
+                  "into a MASK_SECRET parameter or global, a block from malloc "
+                  "or calloc, or what such "
                   "a pointer leads to");
   for (ObjectId Id : Target.Targets)
     Bound.insert({Id, TargetOf.lookup(Field.ToSecret)});
@@ -150,6 +216,8 @@ Datum Fields::load(PointerId From, unsigned Bytes, Manner How) {
       [&](unsigned At, const Link &Field) {
         append_range(Value, loadSecretPointer(Moved(At), Field, How));
       });
+  for (Word &Part : Value)
+    Part = settled(Part);
   noteOrigins(P, Value, Bytes);
   return Value;
 }
@@ -166,7 +234,8 @@ void Fields::noteOrigins(const Pointer &P, const Datum &Value, unsigned Bytes) {
       for (unsigned At = 0; At < Bytes; ++At)
         if (const Link *Field = Map.linkAt(Start + At);
             Field && !Field->ToPublic && !Field->ToSecret &&
-            !Value[At / 4].Ptr && !W.Origins.count(Value[At / 4].V)) {
+            !Value[At / 4].Ptr && !W.F.constant(Value[At / 4].V) &&
+            !W.Origins.count(Value[At / 4].V)) {
           // A flexible array has no bounds to rule its neighbours out.
           if (P.NamedField && StringRef(P.NamedField->Path).ends_with("[]") &&
               !P.NamedField->ToPublic)

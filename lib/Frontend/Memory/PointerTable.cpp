@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "PointerTable.h"
+#include "Memory/Promotions.h"
 
 using namespace llvm;
 
@@ -101,8 +102,10 @@ PointerId PointerTable::pointerIn(const Datum &D) {
   bool Null = true, Constant = true;
   for (Word Part : D) {
     if (B.isSecret(Part.V)) {
-      W.failOn(Part.V, "a secret is used as an address; only a constant table "
-                       "can be read at a secret index");
+      W.failOn(Part.V,
+               "a secret is used as an address; only a constant table "
+               "can be read at a secret index",
+               false);
       return intern(to(Objects.makeLocal(0)))[0].Ptr;
     }
     Null &= W.F.constant(Part.V) == 0u;
@@ -192,6 +195,8 @@ Pointer PointerTable::either(Pointer A, const Pointer &Other) {
     TheirsNarrow.trustLikely();
     Both.IsInStruct &= Theirs.IsInStruct || !HasFields(Other);
     Both.IsInStruct |= Theirs.IsInStruct && !HasFields(A);
+    if (Both.Repeated.key() != Theirs.Repeated.key())
+      Both.Repeated = {};
     Both.Sure = Hull(Both.Sure, Theirs.Sure);
     Both.Likely = Hull(Narrow.Sure, TheirsNarrow.Sure);
     if (Both.Likely.Begin == Both.Sure.Begin &&
@@ -209,6 +214,8 @@ Pointer PointerTable::either(Pointer A, const Pointer &Other) {
                 Both.IsLoose || Theirs.IsLoose);
   }
   A.Origin = std::max(A.Origin, Other.Origin);
+  if (!A.MadeBy || (Other.MadeBy && Other.MadeBy->How == CallSite::Plain))
+    A.MadeBy = Other.MadeBy;
   if (!A.NamedField || (Other.NamedField && Other.NamedField->ToSecret))
     A.NamedField = Other.NamedField;
   append_range(A.Targets, Other.Targets);

@@ -129,6 +129,10 @@ void Spans::assume(ValueId Test, bool Outcome, Bounds &Known) {
   const Inst &I = F[Test];
   if (I.Code == Op::Xor && F.constant(I.Args[1]) == 1u)
     return assume(I.Args[0], !Outcome, Known);
+  // A field that was found equal to a constant is that constant from now on.
+  if (I.Code == (Outcome ? Op::Eq : Op::Ne) &&
+      any_of(I.Args, [&](ValueId V) { return F[V].Code == Op::Load; }))
+    Known.push_back({Test, Outcome, Outcome});
   if (I.Code != Op::ULt && I.Code != Op::SLt)
     return;
   // Low + Gap <= High.

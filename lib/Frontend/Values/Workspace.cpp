@@ -40,7 +40,7 @@ void Workspace::failFrom(LocId Mark, const Twine &Message) {
   Try.fail(B.Loc, Message, markNote(Mark));
 }
 
-void Workspace::failOn(ValueId Secret, const Twine &Message) {
+void Workspace::failOn(ValueId Secret, const Twine &Message, bool Steers) {
   if (Try.stopped())
     return;
   constexpr size_t MaxSteps = 5;
@@ -58,7 +58,14 @@ void Workspace::failOn(ValueId Secret, const Twine &Message) {
                                                 : "the secret passes here"});
   }
   append_range(Notes, markNote(markOf(Secret)));
-  Try.fail(B.Loc, Message, std::move(Notes));
+  std::string Text = Message.str();
+  if (const std::string Advice = Advise(Secret, Steers); !Advice.empty()) {
+    if (Steers)
+      Text = Text.substr(0, Text.find("; ")) + "; " + Advice;
+    else
+      Notes.push_back({B.Loc, Advice});
+  }
+  Try.fail(B.Loc, Text, std::move(Notes));
 }
 
 std::pair<uint32_t, uint32_t> Workspace::bitsOf(ValueId V) {

@@ -21,8 +21,9 @@ public:
         Zero(B.constant(0)) {}
 
   void fail(const llvm::Twine &Message) { Try.fail(B.Loc, Message); }
-  /// Fails with notes that lead from Secret back to its mark.
-  void failOn(ValueId Secret, const llvm::Twine &Message);
+  /// Fails with notes that lead from Secret back to its mark. Steers is false
+  /// if the secret only flows somewhere, and is no length, index or test.
+  void failOn(ValueId Secret, const llvm::Twine &Message, bool Steers = true);
   void failFrom(LocId Mark, const llvm::Twine &Message);
 
   /// The mark that made V secret. Operations inherit it from their operands.
@@ -53,6 +54,8 @@ public:
   std::vector<Irregularity> Irregular;
   /// For words that were loaded from undeclared pointer fields.
   std::map<ValueId, unsigned> Origins;
+  /// How to declare the unmarked fields that a secret comes from; else empty.
+  std::function<std::string(ValueId, bool Steers)> Advise;
 
 private:
   ValueId secretOperand(ValueId V) const;

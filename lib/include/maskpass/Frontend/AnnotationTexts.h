@@ -15,9 +15,11 @@ constexpr llvm::StringLiteral EntryMark = "maskpass.entry",
                               PublicMark = "maskpass.public";
 /// On one variable in each file that includes mask.h: its name and its order.
 constexpr llvm::StringLiteral SourceMark = "maskpass.source";
-/// These start the messages of the static assertions that declare members.
+/// These start the messages of the static assertions that declare members and
+/// contexts.
 constexpr llvm::StringLiteral PublicMemberMark = "maskpass.public-member ",
-                              SecretPointerMark = "maskpass.secret-pointer ";
+                              SecretPointerMark = "maskpass.secret-pointer ",
+                              ContextMarkText = "maskpass.context ";
 
 constexpr llvm::StringLiteral NotePrefix = "maskpass.note.";
 /// JSON: the types of one file, by their keys.
@@ -35,6 +37,10 @@ constexpr llvm::StringLiteral WholeNote = "maskpass.note.whole";
 constexpr llvm::StringLiteral ConversionNote = "maskpass.note.conversion";
 /// KEY: this `void *` is passed to a call beside the `sizeof` of that type.
 constexpr llvm::StringLiteral SizeNote = "maskpass.note.size";
+/// KEY: this pointer is called as a function of that prototype.
+constexpr llvm::StringLiteral CalleeNote = "maskpass.note.callee";
+/// Among a function's prototypes: its address loses its type somewhere.
+constexpr llvm::StringLiteral AnyPrototype = "*";
 
 } // namespace maskpass
 
