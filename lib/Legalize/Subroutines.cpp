@@ -4,7 +4,6 @@
 #include "Subroutines.h"
 
 #include "Bits.h"
-#include "Sums.h"
 
 using namespace llvm;
 
@@ -28,14 +27,50 @@ constexpr Description Kinds[] = {{".add", 2, 2, 1},
                                  {".multiply", 2, 1, 8},
                                  {".multiply_wide", 2, 2, 16}};
 
+/// One row of the product in each pass, which keeps the code small. The running
+/// sum is in carry-save form, and its lowest bit moves into the multiplier:
+///
+///   row = x & spread(y & 1)      t = sum ^ carries ^ row
+///   carries = majority(sum, carries, row)
+///   sum = t >> 1                 y = y >> 1 | t << 31
+///
+/// After 32 passes y is the low word, and sum + carries the high one.
+WideWord multiply(Circuits &Inline, ValueId X, ValueId Y, bool Wide) {
+  constexpr unsigned Rows = 32;
+  Builder &B = Inline.B;
+  Function &F = B.function();
+  const BlockId Before = B.Current, Loop = B.addBlock(1, Rows),
+                After = B.addBlock();
+  const ValueId Zero = B.asSecret(B.constant(0));
+  F.Blocks[Before].Ends = Block::Jump;
+  F.Blocks[Before].Edges = {{Loop, {Zero, Zero, Y, B.constant(Rows)}}};
+
+  B.Current = Loop;
+  ValueId Sum = B.addParam(Loop, SharingDomain::Boolean);
+  ValueId Carries = B.addParam(Loop, SharingDomain::Boolean);
+  ValueId Low = B.addParam(Loop, SharingDomain::Boolean);
+  const ValueId Left =
+      B.withConstant(Op::Sub, B.addParam(Loop, SharingDomain::Public), 1);
+  const ValueId Row = B.bitAnd(B.spread(Low, 0), X);
+  const ValueId Total = B.bitXor(B.bitXor(Sum, Carries), Row);
+  Carries = majority(B, Sum, Carries, Row);
+  Sum = B.lshr(Total, 1);
+  Low = B.bitXor(B.lshr(Low, 1), B.shl(Total, 31));
+  F.Blocks[Loop].Ends = Block::Branch;
+  F.Blocks[Loop].Value = Left;
+  F.Blocks[Loop].Edges = {{Loop, {Sum, Carries, Low, Left}}, {After, {}}};
+
+  B.Current = After;
+  return {Low,
+          Wide ? Inline.add({Sum, Carries, B.constant(0)}, 31).Sum : NoValue};
+}
+
 WideWord compute(Circuits &Inline, Subroutines::Kind Which,
                  ArrayRef<ValueId> Operands) {
   Builder &B = Inline.B;
   const ValueId X = Operands[0], Y = Operands[1];
-  if (Which == Subroutines::Multiply)
-    return {lowerSum(Inline, partialProducts(B, X, Y), ~0u), NoValue};
-  if (Which == Subroutines::MultiplyWide)
-    return wideProduct(Inline, X, Y, true);
+  if (Which == Subroutines::Multiply || Which == Subroutines::MultiplyWide)
+    return multiply(Inline, X, Y, Which == Subroutines::MultiplyWide);
   const Circuits::Added Result = Inline.add(
       {X, Y, Operands.size() > 2 ? B.mask(Operands[2], 1) : B.constant(0)}, 32);
   return {Result.Sum, Result.Carries};
@@ -65,7 +100,7 @@ void Subroutines::finish(const CostModel &Cost) {
     const WideWord Result = compute(Inline, Which, Operands);
     for (unsigned I = 0; I < Kinds[Which].Results; ++I)
       B.store(I ? Result.High : Result.Low, Words, Stride, 4 * I, Mem);
-    F.Blocks[0].Ends = Block::Return;
+    F.Blocks[B.Current].Ends = Block::Return;
     removeDeadCode(F);
   }
 }
