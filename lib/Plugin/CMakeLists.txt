@@ -14,6 +14,7 @@ add_library(MaskPass MODULE
   DropIn/Slice.cpp
   EntryOnShares.cpp
   HostCheck.cpp
+  LibrarySymbols.cpp
   MaskModule.cpp
   Pipeline.cpp
   Platform.cpp

@@ -1,7 +1,7 @@
 //===- MaskModule.cpp - Masks every entry of a module ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
-#include "Plugin.h"
+#include "LibrarySymbols.h"
 
 #include "maskpass/Frontend/Contexts.h"
 
@@ -70,6 +70,8 @@ void maskModule(Module &M, StringRef Overrides) {
   }
   std::vector<MaskedEntry> Entries(Found.Entries.size());
   Good = Good && translateAll(M, Found, Entries);
+  if (Good)
+    yieldLibrarySymbols(M, Found, Entries, Reached);
   removeMarks(M);
   if (!Good)
     return;

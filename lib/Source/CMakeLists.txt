@@ -8,6 +8,7 @@ endif()
 maskpass_add_library(Source
   Annotator.cpp
   Graft.cpp
+  Library.cpp
   Parse.cpp
   Recover.cpp
   TypeWriter.cpp

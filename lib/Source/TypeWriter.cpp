@@ -3,6 +3,7 @@
 
 #include "TypeWriter.h"
 #include "AstCompat.h"
+#include "Library.h"
 
 #include "maskpass/Frontend/AnnotationTexts.h"
 
@@ -411,8 +412,9 @@ std::string TypeWriter::table() {
     const auto [Key, T] = Wanted[Next];
     Types[Key] = describe(T);
   }
-  if (Types.empty() && Declarations.empty() && Problems.empty() &&
-      Prototypes.empty())
+  Array Library = librarySymbols(Context);
+  if (Library.empty() && Types.empty() && Declarations.empty() &&
+      Problems.empty() && Prototypes.empty())
     return "";
   Object Functions;
   for (const auto &[Name, Keys] : Prototypes)
@@ -425,6 +427,7 @@ std::string TypeWriter::table() {
              {"contexts", std::move(Contexts)},
              {"prototypes", std::move(Functions)},
              {"secret-declarations", std::move(Declarations)},
+             {"library", std::move(Library)},
              {"problems", std::move(Problems)}});
   return Text;
 }
