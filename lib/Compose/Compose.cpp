@@ -17,10 +17,12 @@
 #include "Limits.h"
 #include "OutputPlan.h"
 
+#include "maskpass/Program/Bundle.h"
 #include "maskpass/Schemes/GadgetUses.h"
 #include "maskpass/Schemes/Scheme.h"
 
 #include "llvm/ADT/DenseSet.h"
+#include "llvm/ADT/SetOperations.h"
 #include "llvm/ADT/Statistic.h"
 
 #define DEBUG_TYPE "compose"
@@ -86,37 +88,86 @@ void setCosts(const Program &P, FlatProgram &Flat) {
   }
 }
 
+/// Its steps may alternate with those of other entries that call the same
+/// functions. So it only ever adds to what it finds: no refresh is taken away,
+/// and no PINI product becomes ISW again.
 class Composer {
 public:
-  explicit Composer(Program &P) : P(P), Rules(schemeOf(P.Options)) {}
+  explicit Composer(Program &P)
+      : P(P), Rules(schemeOf(P.Options)),
+        IsPini(Rules.Rule != CompositionRule::PlacedRefreshes) {}
 
-  Composition run() {
-    if (P.Options.Order == 0) {
-      useGadget(P, Rules.Boolean.Usual);
-      reflatten();
-      return Result;
+  /// Settles on PINI if the entry has no flat circuit.
+  void survey() {
+    if (!P.Options.Order)
+      return;
+    if (IsPini)
+      useGadget(P, Rules.Boolean.Isolating);
+    if (reflatten())
+      Written = refreshes();
+    else if (!IsPini)
+      fallBack(Obstacle.Text, Obstacle.Loc);
+  }
+
+  void chooseGadgets() {
+    if (!P.Options.Order || IsPini)
+      return;
+    Original = P.Functions;
+    if (!flat())
+      fallBack(Obstacle.Text, Obstacle.Loc);
+    else
+      placeRefreshes();
+  }
+
+  /// Refreshed are the stores of helpers that have their refresh already.
+  OutputPlan planOutputs(const OutputPlan::StoreSet &Refreshed) {
+    if (!P.Options.Order)
+      return {};
+    std::optional<OutputPlan> Outputs;
+    if (flat())
+      Outputs = planStaleOutputs(P, *Flat, OutputSteps);
+    if (!Outputs && !IsPini) {
+      fallBack("an output that needs a refresh is read back, and is written on "
+               "some paths only");
+      return planOutputs(Refreshed);
     }
-    if (Rules.Rule == CompositionRule::PlacedRefreshes) {
-      std::vector<Function> Original = P.Functions;
-      if (composeIsw())
-        return Result;
-      P.Functions = std::move(Original);
-      Composition Failed = std::exchange(Result, {});
-      Result.Fallback = std::move(Failed.Fallback);
-      Result.FallbackLoc = Failed.FallbackLoc;
+    OutputPlan Plan = Outputs ? *Outputs : planAllOutputs(P, Refreshed);
+    set_subtract(Plan.Stores, Refreshed);
+    return Plan;
+  }
+
+  Composition finish(const OutputPlan &Outputs) {
+    apply(Outputs, P);
+    if (!Outputs.Stores.empty() || !Outputs.Passes.empty())
+      Flat.reset();
+    if (flat() && P.Options.Order) {
+      Result.Refreshes = Result.Refreshes.value_or(0);
+      Result.OutputRefreshes = refreshes() - Written - *Result.Refreshes;
     }
-    composePini();
     return Result;
   }
 
-private:
-  bool giveUp(const Twine &Reason, LocId Loc = 0) {
-    if (Result.Fallback.empty()) {
-      Result.Fallback = Reason.str();
-      Result.FallbackLoc = Loc;
-    }
-    return false;
+  /// Another entry may change the helpers from here on.
+  void yield() {
+    Flat.reset();
+    Original.clear();
   }
+
+  bool isPini() const { return IsPini; }
+
+private:
+  void fallBack(const Twine &Reason, LocId Loc = 0) {
+    if (!Original.empty())
+      P.Functions = std::exchange(Original, {});
+    Result = {};
+    Result.Fallback = Reason.str();
+    Result.FallbackLoc = Loc;
+    IsPini = true;
+    Flat.reset();
+    useGadget(P, Rules.Boolean.Isolating);
+  }
+
+  bool flat() { return Flat || (Unrollable && reflatten()); }
 
   bool reflatten() {
     Flat.reset();
@@ -136,20 +187,16 @@ private:
     return most(*Flat, &FlatProgram::Ending::Refreshes);
   }
 
-  bool composeIsw() {
-    useGadget(P, Rules.Boolean.Usual);
-    if (!reflatten())
-      return giveUp(Obstacle.Text, Obstacle.Loc);
+  void placeRefreshes() {
     setCosts(P, *Flat);
     Placement Chosen = place(Flat->Gates, Flat->Tied,
                              {ProbeModel::Register, CheckSteps, TotalSteps,
                               SolverSteps, P.Options.CacheDir});
     if (Chosen.Outcome != Verdict::Secure)
-      return giveUp(Chosen.Reason);
+      return fallBack(Chosen.Reason);
     Result.Minimal = Chosen.Minimal;
     Result.Proof = lanesMix(Flat->Gates) ? Composition::RegisterProbing
                                          : Composition::BitProbing;
-    uint64_t Written = refreshes();
     if (!Chosen.changesNothing()) {
       insert(Chosen);
       // The proof is of the program as it now stands, not of the plan for it.
@@ -157,34 +204,9 @@ private:
           checkCached(Flat->Gates, {ProbeModel::Register, 1, CheckSteps},
                       P.Options.CacheDir)
                   .Outcome != Verdict::Secure)
-        return giveUp("the refreshed circuit did not pass its last check");
+        return fallBack("the refreshed circuit did not pass its last check");
     }
     Result.Refreshes = refreshes() - Written;
-    std::optional<OutputPlan> Outputs = planStaleOutputs(P, *Flat, OutputSteps);
-    if (!Outputs)
-      return giveUp("an output that needs a refresh is read back, and is "
-                    "written on some paths only");
-    refreshOutputs(*Outputs);
-    return true;
-  }
-
-  void composePini() {
-    useGadget(P, Rules.Boolean.Isolating);
-    std::optional<OutputPlan> Outputs;
-    if (Unrollable && reflatten()) {
-      Result.Refreshes = 0;
-      Outputs = planStaleOutputs(P, *Flat, OutputSteps);
-    }
-    refreshOutputs(Outputs ? *Outputs : planAllOutputs(P));
-  }
-
-  void refreshOutputs(const OutputPlan &Plan) {
-    apply(Plan, P);
-    if (!Flat)
-      return;
-    uint64_t Before = refreshes();
-    if ((Plan.Stores.empty() && Plan.Passes.empty()) || reflatten())
-      Result.OutputRefreshes = refreshes() - Before;
   }
 
   void insert(const Placement &Chosen) {
@@ -225,21 +247,77 @@ private:
 
   Program &P;
   const MaskingScheme &Rules;
+  bool IsPini;
   Composition Result;
   std::optional<FlatProgram> Flat;
   bool Unrollable = true;
   Note Obstacle{};
+  /// The refreshes that the source has itself.
+  uint64_t Written = 0;
+  /// Without the refreshes that only ISW needs.
+  std::vector<Function> Original;
 };
+
+void count(const Composition &Done) {
+  NumRefreshes += Done.RefreshSites.size();
+  NumPini += Done.PiniSites.size();
+  NumFallbacks += !Done.Fallback.empty();
+}
 
 } // namespace
 
 Error maskpass::compose(Program &P) {
   if (Error E = checkGadgets(P))
     return E;
-  P.Composed = Composer(P).run();
+  useGadget(P, schemeOf(P.Options).Boolean.Usual);
+  Composer Entry(P);
+  Entry.survey();
+  Entry.chooseGadgets();
+  P.Composed = Entry.finish(Entry.planOutputs({}));
   for_each(P.Functions, removeDeadCode);
-  NumRefreshes += P.Composed->RefreshSites.size();
-  NumPini += P.Composed->PiniSites.size();
-  NumFallbacks += !P.Composed->Fallback.empty();
+  count(*P.Composed);
+  return Error::success();
+}
+
+Error maskpass::composeMembers(Bundle &Whole) {
+  Program &P = Whole.Code;
+  if (Error E = checkGadgets(P))
+    return E;
+  useGadget(P, schemeOf(P.Options).Boolean.Usual);
+  std::vector<Composer> Composers(Whole.Members.size(), Composer(P));
+  auto ForEach = [&](function_ref<void(Composer &, size_t)> Step) {
+    for (auto [Index, Entry] : enumerate(Composers)) {
+      const MemberView Shown(Whole, Whole.Members[Index]);
+      Step(Entry, Index);
+      Entry.yield();
+    }
+  };
+  // PINI comes first, since the others then need fewer refreshes.
+  ForEach([](Composer &Entry, size_t) { Entry.survey(); });
+  ForEach([](Composer &Entry, size_t) { Entry.chooseGadgets(); });
+
+  // A refresh in a helper changes the circuits of its other callers. The plans
+  // that count are those of a round in which no helper changes.
+  OutputPlan::StoreSet Refreshed;
+  std::vector<OutputPlan> Plans(Composers.size());
+  for (bool Changed = true; std::exchange(Changed, false);)
+    ForEach([&](Composer &Entry, size_t Index) {
+      const bool WasPini = Entry.isPini();
+      Plans[Index] = Entry.planOutputs(Refreshed);
+      OutputPlan InHelpers;
+      InHelpers.Stores = {Plans[Index].Stores.lower_bound({1, 0}),
+                          Plans[Index].Stores.end()};
+      apply(InHelpers, P);
+      Changed |= !InHelpers.Stores.empty() || Entry.isPini() != WasPini;
+      Refreshed.merge(InHelpers.Stores);
+    });
+  ForEach([&](Composer &Entry, size_t Index) {
+    P.Composed = Entry.finish(Plans[Index]);
+    // Each has placed its refreshes without a thought for the others'.
+    P.Composed->Minimal = false;
+    count(*P.Composed);
+  });
+  for_each(P.Functions, removeDeadCode);
+  P.Composed.emplace();
   return Error::success();
 }

@@ -21,15 +21,24 @@ void OverlapLog::takeAsInput(ObjectId Parameter, uint32_t Offset) {
   include(Uses[Parameter].ReadAsInput, Offset);
 }
 
+bool OverlapLog::mayOverlap(ObjectId Written, ObjectId Read,
+                            uint32_t Region) const {
+  if (Region != InHelper && !Uses[Written].IsWrittenByHelper)
+    return Uses[Written].Region == Region;
+  const Parameter &A = Parameters[Written], &B = Parameters[Read];
+  return !A.Restrict && !B.Restrict && (A.isPassed() || B.isPassed());
+}
+
 void OverlapLog::read(ObjectId Parameter, uint32_t Region, uint32_t Offset) {
   for (ObjectId Other = 0; Other < Uses.size(); ++Other)
-    if (Other != Parameter && Uses[Other].Region == Region &&
+    if (Other != Parameter && mayOverlap(Other, Parameter, Region) &&
         has(Uses[Other].Written, Offset))
       Hazards.emplace(Other, Parameter);
 }
 
 void OverlapLog::write(ObjectId Parameter, uint32_t Region, uint32_t Offset) {
   Uses[Parameter].Region = Region;
+  Uses[Parameter].IsWrittenByHelper |= Region == InHelper;
   include(Uses[Parameter].Written, Offset);
 }
 

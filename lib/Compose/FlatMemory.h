@@ -14,7 +14,11 @@ namespace maskpass::composition {
 /// Which bytes of the secret parameters a run touched, and in what order.
 class OverlapLog {
 public:
-  explicit OverlapLog(size_t Parameters) : Uses(Parameters) {}
+  /// A helper numbers its regions for itself, so they say nothing of overlaps.
+  static constexpr uint32_t InHelper = ~0u;
+
+  explicit OverlapLog(llvm::ArrayRef<Parameter> Parameters)
+      : Parameters(Parameters), Uses(Parameters.size()) {}
 
   /// The byte is read as the caller left it.
   void takeAsInput(ObjectId Parameter, uint32_t Offset);
@@ -27,8 +31,13 @@ public:
 private:
   struct Use {
     std::optional<uint32_t> Region;
+    bool IsWrittenByHelper = false;
     std::vector<bool> Written, ReadAsInput;
   };
+
+  bool mayOverlap(ObjectId Written, ObjectId Read, uint32_t Region) const;
+
+  llvm::ArrayRef<Parameter> Parameters;
   std::vector<Use> Uses;
   std::set<std::pair<ObjectId, ObjectId>> Hazards;
 };

@@ -200,6 +200,13 @@ private:
         I.Loc, "the address of a secret is known only at run time");
   }
 
+  Access accessOf(const Inst &I) const {
+    Access How = I.Mem;
+    if (Stack.size() > 1)
+      How.Region = OverlapLog::InHelper;
+    return How;
+  }
+
   Error load(const Inst &I, FlatValue Address, FlatValue &Result) {
     FlatValue At = offsetBy(Address, I.Imm);
     if (I.Args.size() == 1) {
@@ -208,7 +215,7 @@ private:
     }
     if (!Mem.holdsShares(At, I.Mem))
       return unknownAddress(I);
-    Mem.loadShares(At, I.Mem, X.OnlyRefreshed[C.Origin]);
+    Mem.loadShares(At, accessOf(I), X.OnlyRefreshed[C.Origin]);
     Result = Out.finish(C.Origin);
     return Error::success();
   }
@@ -222,7 +229,8 @@ private:
     }
     if (!Mem.holdsShares(At, I.Mem))
       return unknownAddress(I);
-    Mem.storeShares(At, I.Mem, Out.copyOf(Args[0], X.ArgumentSites[C.Origin]),
+    Mem.storeShares(At, accessOf(I),
+                    Out.copyOf(Args[0], X.ArgumentSites[C.Origin]),
                     Args[0].What == FlatValue::Secret ? FlatValue() : Args[0]);
     Out.finish(C.Origin);
     return Error::success();
@@ -348,7 +356,7 @@ Expected<FlatProgram> maskpass::flatten(const Program &P,
   std::iota(Layouts[0].begin(), Layouts[0].end(), 0);
   for (size_t Next = 0; Next < Layouts.size(); ++Next) {
     std::vector<ObjectId> Layout = Layouts[Next];
-    OverlapLog Log(Parameters);
+    OverlapLog Log(P.Interface.Parameters);
     if (Error E = runAllPaths(X, Layout, Log))
       return E;
     for (ObjectId Output = 0; Output < Parameters; ++Output) {

@@ -25,7 +25,9 @@ struct OutputPlan {
   };
 
   /// By function and value.
-  std::set<std::pair<unsigned, ValueId>> Stores;
+  using StoreSet = std::set<std::pair<unsigned, ValueId>>;
+
+  StoreSet Stores;
   /// By returning block of the entry.
   std::map<BlockId, std::vector<Stretch>> Passes;
 };
@@ -60,8 +62,9 @@ std::optional<OutputPlan>
 planStaleOutputs(const Program &P, const FlatProgram &Flat, uint64_t MaxSteps);
 
 /// Refreshes every output. This may change what later gadgets read, so it is
-/// for PINI gadgets only.
-OutputPlan planAllOutputs(const Program &P);
+/// for PINI gadgets only. The stores in Refreshed need no more.
+OutputPlan planAllOutputs(const Program &P,
+                          const OutputPlan::StoreSet &Refreshed);
 
 void apply(const OutputPlan &Plan, Program &P);
 

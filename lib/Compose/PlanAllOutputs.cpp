@@ -12,10 +12,11 @@ using namespace maskpass::composition;
 
 namespace {
 
-/// The secret parameter into which each address points, where that is sure.
+/// The secret parameter into which each address points, where that is sure. It
+/// may also point into a frame, as in a helper that is called on locals too.
 class Provenance {
 public:
-  static constexpr unsigned Unseen = ~0u, Unsure = ~1u;
+  static constexpr unsigned Unseen = ~0u, Unsure = ~1u, InFrame = ~2u;
 
   explicit Provenance(const Program &P) : P(P) {
     for (const Function &F : P.Functions) {
@@ -43,15 +44,18 @@ private:
       for (auto [Id, Param] : enumerate(P.Interface.Parameters))
         if (Param.What == Parameter::SecretGlobal && Param.Position == I.Imm)
           return Id;
+    if (I.Code == Op::SlotAddr)
+      return InFrame;
     return I.Code == Op::Param || I.Code == Op::Add || I.Code == Op::Select
                ? Unseen
                : Unsure;
   }
 
   void merge(unsigned &Into, unsigned From) {
-    if (From == Unseen || Into == From || Into == Unsure)
+    if (From == Unseen || Into == From || Into == Unsure ||
+        (From == InFrame && Into != Unseen))
       return;
-    Into = Into == Unseen ? From : Unsure;
+    Into = Into == Unseen || Into == InFrame ? From : Unsure;
     Changed = true;
   }
 
@@ -89,7 +93,8 @@ struct Buffer {
 };
 
 /// By parameter, or else by Provenance::Unsure.
-std::map<unsigned, Buffer> findOutputStores(const Program &P) {
+std::map<unsigned, Buffer>
+findOutputStores(const Program &P, const OutputPlan::StoreSet &Refreshed) {
   Provenance Addresses(P);
   const std::vector<double> Runs = runsOfEachFunction(P);
   std::map<unsigned, Buffer> Result;
@@ -97,7 +102,9 @@ std::map<unsigned, Buffer> findOutputStores(const Program &P) {
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts) {
         const Inst &I = F[V];
-        if (I.Code != Op::Store || !I.Mem.Output)
+        if (I.Code != Op::Store || !I.Mem.Output ||
+            Refreshed.count({Index, V}) ||
+            Addresses.of(Index, I.Args[1]) == Provenance::InFrame)
           continue;
         Buffer &Into = Result[Addresses.of(Index, I.Args[1])];
         bool AtStart =
@@ -127,9 +134,10 @@ std::vector<OutputPlan::Stretch> cheaperPass(const Program &P, unsigned Index,
 
 } // namespace
 
-OutputPlan composition::planAllOutputs(const Program &P) {
+OutputPlan composition::planAllOutputs(const Program &P,
+                                       const OutputPlan::StoreSet &Refreshed) {
   OutputPlan Plan;
-  for (const auto &[Index, Stores] : findOutputStores(P)) {
+  for (const auto &[Index, Stores] : findOutputStores(P, Refreshed)) {
     std::vector<OutputPlan::Stretch> Pass = cheaperPass(P, Index, Stores);
     if (Pass.empty()) {
       Plan.Stores.insert(Stores.Stores.begin(), Stores.Stores.end());

@@ -28,6 +28,7 @@
 #include "maskpass/Compose/Flatten.h"
 #include "maskpass/Linear/Linear.h"
 #include "maskpass/Program/Builder.h"
+#include "maskpass/Program/Bundle.h"
 #include "maskpass/Schemes/GadgetUses.h"
 #include "maskpass/Schemes/Scheme.h"
 #include "maskpass/Toffoli/Toffoli.h"
@@ -185,5 +186,21 @@ Error maskpass::prove(Program &P) {
                                    : checkComposition(P))
     return E;
   P.Composed->Checked = true;
+  return Error::success();
+}
+
+Error maskpass::proveMembers(Bundle &Whole) {
+  // The rules of linear masks hold function by function, whoever calls.
+  if (schemeOf(Whole.Code.Options).hasLinearMasks()) {
+    Error Flaw = prove(Whole.Code);
+    for (Bundle::Member &M : Whole.Members)
+      M.Composed = Whole.Code.Composed;
+    return Flaw;
+  }
+  for (Bundle::Member &M : Whole.Members) {
+    const MemberView Shown(Whole, M);
+    if (Error Flaw = prove(Whole.Code))
+      return Flaw;
+  }
   return Error::success();
 }

@@ -6,6 +6,7 @@
 #ifndef MASKPASS_LIB_FRONTEND_ATTEMPT_H
 #define MASKPASS_LIB_FRONTEND_ATTEMPT_H
 
+#include "Evaluator/Tally.h"
 #include "Memory/FieldMap.h"
 #include "Module/ModuleFacts.h"
 #include "maskpass/Frontend/Frontend.h"
@@ -13,6 +14,18 @@
 #include "llvm/ADT/BitVector.h"
 
 namespace maskpass {
+
+struct HelperShape;
+struct HelperEffects;
+
+/// How the calls of one helper become calls of functions.
+struct HelperPlan {
+  /// The arguments whose constants are written into the function.
+  llvm::BitVector Specialized;
+  /// If set, its pointers are windows. All the entries that call it have the
+  /// same shape.
+  std::shared_ptr<HelperShape> Shape;
+};
 
 /// What one attempt hands to the next.
 struct Plan {
@@ -26,15 +39,17 @@ struct Plan {
   std::shared_ptr<struct Promotions> Promoted;
   /// Locals of some size that are indexed at run time.
   llvm::DenseSet<const void *> LargeLocals;
-  /// Helpers that stay functions, and which of their arguments are constant.
-  llvm::MapVector<const llvm::Function *, llvm::BitVector> Outlined;
-  /// The code that the last of those took when it was inlined.
-  double LastInlinedBytes = 0;
+  /// Helpers that stay functions.
+  llvm::MapVector<const llvm::Function *, HelperPlan> Outlined;
 };
 
 /// A helper that was made a function, for calls of one pattern of secrecy.
 struct Specialization {
+  const llvm::Function *Callee = nullptr;
   unsigned Function = 0;
+  Tally Totals;
+  /// In place of Effects, if its pointers are windows.
+  std::shared_ptr<HelperEffects> Windowed;
   /// For each object that is passed: which bytes it writes, and which are
   /// secret afterwards.
   struct Effect {
@@ -47,6 +62,7 @@ struct Specialization {
 };
 
 struct Pointer;
+struct Reach;
 struct Workbench;
 
 /// Is told of each access as the source makes it, whatever the cache does.
@@ -57,6 +73,10 @@ public:
                       bool Writes) = 0;
   /// Code that we cannot see gets the pointer.
   virtual void escape(const Workbench &On, const Pointer &To) = 0;
+  /// A helper may touch R through a window at At, in the object Id. By default
+  /// that is an access, if it lies within the bytes that are sure to be there.
+  virtual void lent(const Workbench &On, const Pointer &At, uint32_t Id,
+                    const Reach &R, uint32_t SureBytes);
 };
 
 class Attempt {
@@ -109,9 +129,8 @@ public:
   std::vector<std::pair<std::string, std::string>> Origins;
   unsigned LastOrigin = 0;
   uint64_t Steps = 0;
-  double OutlinedBytes = 0;
-  /// The code of each helper's largest function.
-  llvm::DenseMap<const llvm::Function *, double> LargestOutlined;
+  /// The Object::Key of each window.
+  llvm::DenseSet<const void *> Windows;
   /// What each mark's location marks.
   std::map<LocId, std::string> MarkNames;
   std::map<std::vector<uint64_t>, Specialization> Specializations;

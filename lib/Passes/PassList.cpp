@@ -7,6 +7,7 @@
 #include "maskpass/Fusion/Fusion.h"
 #include "maskpass/Legalize/Legalize.h"
 #include "maskpass/Linear/Linear.h"
+#include "maskpass/Program/Bundle.h"
 #include "maskpass/Schemes/Scheme.h"
 #include "maskpass/Sharing/Sharing.h"
 #include "maskpass/Toffoli/Toffoli.h"
@@ -18,6 +19,19 @@ namespace maskpass {
 /// Linear masks have no gadgets to choose, and no loops over the shares.
 template <Error (*Run)(Program &)> static Error unlessLinear(Program &P) {
   return schemeOf(P.Options).hasLinearMasks() ? Error::success() : Run(P);
+}
+
+static Error composeMembersUnlessLinear(Bundle &Whole) {
+  return schemeOf(Whole.Code.Options).hasLinearMasks() ? Error::success()
+                                                       : composeMembers(Whole);
+}
+
+static Error shareMembers(Bundle &Whole) {
+  for (Bundle::Member &M : Whole.Members) {
+    const MemberView Shown(Whole, M);
+    noteDeclassifying(Whole.Code);
+  }
+  return share(Whole.Code);
 }
 
 PassRange allPasses() {
@@ -43,7 +57,8 @@ PassRange allPasses() {
       {"check-legal", "legalize", Source, Legal, checkLegal,
        "Refuse what is left that cannot be masked"},
       {"compose", "", Legal, Legal, unlessLinear<compose>,
-       "Choose each product's gadget, and place the refreshes"},
+       "Choose each product's gadget, and place the refreshes",
+       composeMembersUnlessLinear},
       {"fewer-randoms", "", Legal, Legal, useFewerRandoms,
        "Take products that draw fewer random words"},
       {"toffoli", "", Legal, Legal, useToffoliGates,
@@ -52,12 +67,13 @@ PassRange allPasses() {
        "Turn products into gates on linear masks, and keep their ranks"},
       // Whatever changes a gadget or an operand belongs above this line.
       {"prove", "", Legal, Legal, prove,
-       "Check the composition of the final gadgets and operands"},
+       "Check the composition of the final gadgets and operands", proveMembers},
       {"outline-fields", "", Legal, Legal, outlineFields,
        "Give each field operation a function"},
       {"fuse", "", Legal, Legal, unlessLinear<fuse>,
        "Gather linear operations into few loops over the shares"},
-      {"share", "", Legal, Shared, share, "Replace each secret by its shares"},
+      {"share", "", Legal, Shared, share, "Replace each secret by its shares",
+       shareMembers},
       {"expand-gadgets", "", Shared, Shared, expandGadgetCalls,
        "Write a function for each gadget that the emitter lacks"},
   };

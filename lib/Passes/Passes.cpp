@@ -3,6 +3,7 @@
 
 #include "maskpass/Passes/Passes.h"
 
+#include "maskpass/Program/Bundle.h"
 #include "maskpass/Program/Verifier.h"
 
 #include "llvm/ADT/STLExtras.h"
@@ -46,7 +47,9 @@ static Error verifyAt(const Program &P, const Twine &Moment) {
                                    Moment + ": " + Bad->Cause);
 }
 
-Error runPasses(Program &P, PassRange Passes, const PassOptions &Options) {
+/// Whole is the bundle that P is the code of, if any.
+static Error run(Program &P, Bundle *Whole, PassRange Passes,
+                 const PassOptions &Options) {
   bool Verified = false;
   for (const ProgramPass &Pass : Passes) {
     if (P.At != Pass.Takes)
@@ -58,7 +61,8 @@ Error runPasses(Program &P, PassRange Passes, const PassOptions &Options) {
     if (!Verified && (ChangesLevel || &Pass == Passes.begin()))
       if (Error Bad = verifyAt(P, "before '" + Pass.Name + "'"))
         return Bad;
-    if (Error Refused = Pass.Run(P))
+    if (Error Refused = Whole && Pass.RunOnMembers ? Pass.RunOnMembers(*Whole)
+                                                   : Pass.Run(P))
       return Refused;
     P.At = Pass.Gives;
     Verified = ChangesLevel || Options.VerifyEach || &Pass == &Passes.back();
@@ -69,6 +73,14 @@ Error runPasses(Program &P, PassRange Passes, const PassOptions &Options) {
       Options.After(Pass);
   }
   return Error::success();
+}
+
+Error runPasses(Program &P, PassRange Passes, const PassOptions &Options) {
+  return run(P, nullptr, Passes, Options);
+}
+
+Error runPasses(Bundle &Whole, PassRange Passes, const PassOptions &Options) {
+  return run(Whole.Code, &Whole, Passes, Options);
 }
 
 } // namespace maskpass

@@ -3,7 +3,7 @@
 #ifndef MASKPASS_LIB_PLUGIN_BODY_H
 #define MASKPASS_LIB_PLUGIN_BODY_H
 
-#include "Plugin.h"
+#include "EntryGroup.h"
 
 namespace maskpass {
 
@@ -11,6 +11,9 @@ namespace maskpass {
 /// A checked copy has no source lines, and its names never leave the module.
 llvm::Expected<llvm::Function *> emitBody(llvm::Module &M, MaskedEntry &E,
                                           bool IsCheckedCopy = false);
+/// The same for all the members at once. emitBody() then finds their code
+/// there.
+llvm::Error emitBodies(llvm::Module &M, EntryGroup &Group);
 
 } // namespace maskpass
 

@@ -12,6 +12,7 @@ add_library(MaskPass MODULE
   DropIn/PlainBuilder.cpp
   DropIn/Regions.cpp
   DropIn/Slice.cpp
+  EntryGroup.cpp
   EntryOnShares.cpp
   HostCheck.cpp
   LibrarySymbols.cpp
@@ -20,7 +21,8 @@ add_library(MaskPass MODULE
   Platform.cpp
   Registration.cpp
   StackedStructs.cpp
-  Symbols.cpp)
+  Symbols.cpp
+  Translate.cpp)
 target_link_libraries(MaskPass PRIVATE
   MaskPassFrontend MaskPassManifest MaskPassPasses MaskPassPortable
   MaskPassSource MaskPassThumb2)

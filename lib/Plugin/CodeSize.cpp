@@ -10,8 +10,8 @@
 ///   Size       1,838    9,777     -Os, which weighs it against the first
 ///   MinSize    1,416   24,809     -Oz, as the smallest of the three
 
+#include "EntryGroup.h"
 #include "Platform.h"
-#include "Plugin.h"
 
 #include "maskpass/CodeGen/Thumb2.h"
 #include "maskpass/Support/Compat.h"
@@ -83,17 +83,12 @@ struct Trial {
   double Cycles;
 };
 
-Expected<Trial> compile(Frontend &Front, const Entry &Source) {
-  MaskedEntry E;
-  E.Source = &Source;
-  if (Error Failure = Front.translate(Source, E))
-    return Failure;
-  if (Error Failure = runStages(E))
-    return Failure;
+Expected<Trial> assemble(MaskedEntry &E, ArrayRef<unsigned> Bodies) {
+  const Entry &Source = *E.Source;
   // The shares of secret globals are not in the module yet.
   const Platform Conventions =
       expectedToOptional(platformOf(E)).value_or(Platform());
-  Expected<ThumbCode> Code = emitThumb(E.Code, Conventions);
+  Expected<ThumbCode> Code = emitThumb(E.Code, Conventions, Bodies);
   if (!Code)
     return Code.takeError();
   Expected<uint64_t> Bytes = assembledBytes(Code->Assembly, *Source.Source);
@@ -102,36 +97,62 @@ Expected<Trial> compile(Frontend &Front, const Entry &Source) {
   return Trial{Source.Goal, Source.Options.CodeBudget, *Bytes, Code->Cycles};
 }
 
-/// Nothing if the entry is refused that way.
-std::optional<Trial> measure(Frontend &Front, Entry Source, SizeGoal Goal,
-                             std::optional<uint32_t> Budget) {
-  Source.Goal = Goal;
-  Source.Options.CodeBudget = Budget;
-  Source.Options.PrintAfter.clear();
-  ++NumTrials;
-  std::optional<Trial> Result = expectedToOptional(compile(Front, Source));
-  LLVM_DEBUG(if (Result) dbgs() << Source.Name << ": goal " << unsigned(Goal)
-                                << " takes " << Result->Bytes << " bytes and "
-                                << uint64_t(Result->Cycles) << " cycles\n");
+Expected<Trial> compile(Frontend &Front, ArrayRef<Entry> Sources) {
+  std::vector<MaskedEntry> Entries(Sources.size());
+  for (auto [E, Source] : zip_equal(Entries, Sources))
+    E.Source = &Source;
+  if (Sources.size() > 1) {
+    const std::vector<MaskedEntry *> Members(
+        make_pointer_range(Entries).begin(), make_pointer_range(Entries).end());
+    if (!translateTogether(Front, Members))
+      return createStringError("an entry is refused");
+    Expected<EntryGroup> Group = EntryGroup::stage(Members);
+    if (!Group)
+      return Group.takeError();
+    return assemble(Group->Whole, Group->Bodies);
+  }
+  if (Error Failure = Front.translate(Sources[0], Entries[0]))
+    return Failure;
+  if (Error Failure = runStages(Entries[0]))
+    return Failure;
+  return assemble(Entries[0], {});
+}
+
+/// Nothing if an entry is refused that way.
+std::optional<Trial> measure(Frontend &Front, ArrayRef<Entry *> Group,
+                             SizeGoal Goal, std::optional<uint32_t> Budget) {
+  std::vector<Entry> Sources;
+  for (const Entry *Asked : Group) {
+    Entry &Source = Sources.emplace_back(*Asked);
+    Source.Goal = Goal;
+    Source.Options.CodeBudget = Budget;
+    Source.Options.PrintAfter.clear();
+  }
+  NumTrials += Sources.size();
+  std::optional<Trial> Result = expectedToOptional(compile(Front, Sources));
+  LLVM_DEBUG(if (Result) dbgs()
+             << Sources[0].Name << ": goal " << unsigned(Goal) << " takes "
+             << Result->Bytes << " bytes and " << uint64_t(Result->Cycles)
+             << " cycles\n");
   return Result;
 }
 
 /// Lowers the budget that the passes see until the code keeps to the user's.
-std::optional<Trial> withinBudget(Frontend &Front, const Entry &Source,
+std::optional<Trial> withinBudget(Frontend &Front, ArrayRef<Entry *> Group,
                                   SizeGoal Goal) {
   constexpr unsigned Halvings = 4;
-  const std::optional<uint32_t> Budget = Source.Options.CodeBudget;
-  std::optional<Trial> Best = measure(Front, Source, Goal, Budget);
+  const std::optional<uint32_t> Budget = Group[0]->Options.CodeBudget;
+  std::optional<Trial> Best = measure(Front, Group, Goal, Budget);
   if (!Best || !Budget.value_or(0) || Best->Bytes <= *Budget)
     return Best;
-  std::optional<Trial> Rolled = measure(Front, Source, Goal, 0);
+  std::optional<Trial> Rolled = measure(Front, Group, Goal, 0);
   if (!Rolled || Rolled->Bytes >= Best->Bytes)
     return Best;
   Best = Rolled;
   uint32_t Fits = 0, Exceeds = *Budget;
   for (unsigned Step = 0; Step < Halvings && Best->Bytes < *Budget; ++Step) {
     const uint32_t Middle = (Fits + Exceeds) / 2;
-    const std::optional<Trial> Next = measure(Front, Source, Goal, Middle);
+    const std::optional<Trial> Next = measure(Front, Group, Goal, Middle);
     const bool Within = Next && Next->Bytes <= *Budget;
     (Within ? Fits : Exceeds) = Middle;
     if (Within && Next->Cycles < Best->Cycles)
@@ -155,22 +176,29 @@ bool prefers(const Entry &Asked, const Trial &Smaller, const Trial &Faster) {
 
 } // namespace
 
-void settleSize(Frontend &Front, Entry &E) {
-  if ((E.Goal == SizeGoal::Speed && !E.Options.CodeBudget.value_or(0)) ||
-      !targetOf(*E.Source).Thumb2)
+bool isHeldToSize(const Entry &E) {
+  return (E.Goal != SizeGoal::Speed || E.Options.CodeBudget.value_or(0)) &&
+         targetOf(*E.Source).Thumb2;
+}
+
+void settleSize(Frontend &Front, ArrayRef<Entry *> Group) {
+  const Entry &Asked = *Group[0];
+  if (!isHeldToSize(Asked))
     return;
   std::optional<Trial> Best;
   for (SizeGoal Goal : {SizeGoal::Speed, SizeGoal::Size, SizeGoal::MinSize}) {
-    if (Goal > E.Goal)
+    if (Goal > Asked.Goal)
       break;
-    const std::optional<Trial> Next = withinBudget(Front, E, Goal);
-    if (Next && (!Best || prefers(E, *Next, *Best)))
+    const std::optional<Trial> Next = withinBudget(Front, Group, Goal);
+    if (Next && (!Best || prefers(Asked, *Next, *Best)))
       Best = Next;
   }
   if (!Best)
     return;
-  E.Goal = Best->Goal;
-  E.Options.CodeBudget = Best->Budget;
+  for (Entry *E : Group) {
+    E->Goal = Best->Goal;
+    E->Options.CodeBudget = Best->Budget;
+  }
 }
 
 } // namespace maskpass

@@ -21,8 +21,9 @@ namespace {
 
 class UnitWriter {
 public:
-  UnitWriter(raw_ostream &OS, const MaskedEntry &E, const FunctionLines &F)
-      : OS(OS), F(F), Entry(*E.Source->Source->getSubprogram()) {
+  UnitWriter(raw_ostream &OS, const Translation &E, const FunctionLines &F,
+             const DISubprogram &Entry, bool IsBody)
+      : OS(OS), F(F), Entry(Entry) {
     for (const FunctionLines::Row &Row : F.Rows)
       if (const DILocation *At =
               Row.Loc < E.Places.size() ? E.Places[Row.Loc].Line : nullptr)
@@ -32,7 +33,7 @@ public:
       return;
     Rows.insert(Rows.begin(), Rows.front());
     Rows.front().Label = F.Begin;
-    if (F.Name == E.Code.Functions[0].Name)
+    if (IsBody)
       Rows.front() = {F.Begin, Entry.getFile(), Entry.getLine(), 0};
     for (const Position &Row : Rows)
       Files.insert(Row.File);
@@ -170,12 +171,11 @@ private:
 
 } // namespace
 
-std::string debugLinesAssembly(const MaskedEntry &E,
-                               ArrayRef<FunctionLines> Functions) {
+std::string debugLinesAssembly(const Translation &Code, const FunctionLines &F,
+                               const Entry &Source, bool IsBody) {
   std::string Text;
   raw_string_ostream OS(Text);
-  for (const FunctionLines &F : Functions)
-    UnitWriter(OS, E, F).write();
+  UnitWriter(OS, Code, F, *Source.Source->getSubprogram(), IsBody).write();
   return Text;
 }
 

@@ -9,9 +9,10 @@
 
 namespace maskpass {
 
-/// DWARF, as assembly, that maps E's functions to their source lines.
-std::string debugLinesAssembly(const MaskedEntry &E,
-                               llvm::ArrayRef<FunctionLines> Functions);
+/// DWARF, as assembly, that maps one of Code's functions to its source lines.
+/// It is the body of Source, or something that this calls.
+std::string debugLinesAssembly(const Translation &Code, const FunctionLines &F,
+                               const Entry &Source, bool IsBody);
 
 /// Puts the entry on shares on the entry's line, so that `step` goes into it.
 void describeWrapper(llvm::Function &Wrapper, const MaskedEntry &E);

@@ -1,7 +1,9 @@
 //===- MaskModule.cpp - Masks every entry of a module ---------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
+#include "Body.h"
 #include "LibrarySymbols.h"
+#include "Translate.h"
 
 #include "maskpass/Frontend/Contexts.h"
 
@@ -38,25 +40,6 @@ void checkMarks(Marks &Found, const DenseSet<llvm::Function *> &Reached) {
   }
 }
 
-bool translateAll(Module &M, Marks &Found, std::vector<MaskedEntry> &Out) {
-  Frontend Front(M, Found);
-  bool Good = true;
-  for (auto [Source, E] : zip_equal(Found.Entries, Out)) {
-    E.Source = &Source;
-    settleSize(Front, Source);
-    Error Failure = Front.translate(Source, E);
-    if (!Failure)
-      Failure = runStages(E);
-    if (Failure) {
-      report(E, std::move(Failure));
-      Good = false;
-    } else {
-      prepareCheckedCopy(Front, E);
-    }
-  }
-  return Good;
-}
-
 } // namespace
 
 void maskModule(Module &M, StringRef Overrides) {
@@ -69,7 +52,8 @@ void maskModule(Module &M, StringRef Overrides) {
     Good &= !Problem.IsError;
   }
   std::vector<MaskedEntry> Entries(Found.Entries.size());
-  Good = Good && translateAll(M, Found, Entries);
+  std::vector<EntryGroup> Groups;
+  Good = Good && translateAll(M, Found, Entries, Groups);
   if (Good)
     yieldLibrarySymbols(M, Found, Entries, Reached);
   removeMarks(M);
@@ -83,6 +67,11 @@ void maskModule(Module &M, StringRef Overrides) {
     if (E.Checked)
       bindSymbols(M, Found, *E.Checked);
   }
+  for (EntryGroup &Group : Groups)
+    bindSymbols(M, Found, Group.Whole);
+  for (EntryGroup &Group : Groups)
+    if (Error Failure = emitBodies(M, Group))
+      return report(Group.Whole, std::move(Failure));
   for (MaskedEntry &E : Entries) {
     Expected<llvm::Function *> OnShares = defineEntryOnShares(M, E);
     if (!OnShares) {

@@ -4,13 +4,14 @@
 #include "Plugin.h"
 
 #include "maskpass/Passes/Passes.h"
+#include "maskpass/Program/Bundle.h"
 
 using namespace llvm;
 
 namespace maskpass {
 
-Error runStages(MaskedEntry &E) {
-  Program &P = E.Code;
+/// P is the Subject, or its code.
+template <class T> static Error runAll(T &Subject, const Program &P) {
   auto Print = [&] {
     print(P, outs());
     outs().flush();
@@ -29,7 +30,11 @@ Error runStages(MaskedEntry &E) {
     if (&Pass == Printed)
       Print();
   };
-  return runPasses(P, allPasses(), {After});
+  return runPasses(Subject, allPasses(), {After});
 }
+
+Error runStages(MaskedEntry &E) { return runAll(E.Code, E.Code); }
+
+Error runStages(Bundle &Whole) { return runAll(Whole, Whole.Code); }
 
 } // namespace maskpass

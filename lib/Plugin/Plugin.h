@@ -7,9 +7,13 @@
 
 namespace maskpass {
 
+struct Bundle;
+
 /// An entry on its way through the stages.
 struct MaskedEntry : Translation {
   const Entry *Source = nullptr;
+  /// Its masked code, if that was added to the module with its group's.
+  llvm::Function *Body = nullptr;
   /// Only known for Thumb-2.
   std::optional<uint32_t> StackBytes;
   std::vector<StackFrame> Frames;
@@ -24,12 +28,16 @@ struct MaskedEntry : Translation {
 /// Overrides are settings, as "key=value;..." (MaskModule.cpp).
 void maskModule(llvm::Module &M, llvm::StringRef Overrides);
 
-/// Sets E's goal and budget to those whose machine code best meets its -Os, -Oz
-/// or MASK_CODE_BUDGET (CodeSize.cpp).
-void settleSize(Frontend &Front, Entry &E);
+/// Sets the goal and the budget of an entry, or of entries that share code, to
+/// those whose machine code best meets -Os, -Oz or MASK_CODE_BUDGET
+/// (CodeSize.cpp).
+void settleSize(Frontend &Front, llvm::ArrayRef<Entry *> Group);
+/// Whether settleSize() may change anything.
+bool isHeldToSize(const Entry &E);
 
 /// From the source level to the shared level (Pipeline.cpp).
 llvm::Error runStages(MaskedEntry &E);
+llvm::Error runStages(Bundle &Whole);
 
 /// Adds the code and the entry on shares to M (EntryOnShares.cpp).
 llvm::Expected<llvm::Function *> defineEntryOnShares(llvm::Module &M,

@@ -1,6 +1,7 @@
 maskpass_add_library(Program
   BitMoves.cpp
   Builder.cpp
+  Bundle.cpp
   DeadCode.cpp
   Interpreter.cpp
   Program.cpp

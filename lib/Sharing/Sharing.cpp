@@ -74,13 +74,17 @@ static Error shareLinearly(Program &P) {
   return Error::success();
 }
 
-Error share(Program &P) {
-  if (Error Refused = checkGadgets(P))
-    return Refused;
+void noteDeclassifying(Program &P) {
   for (const Function &F : P.Functions)
     for (const Block &B : F.Blocks)
       for (ValueId V : B.Insts)
         P.Interface.Declassifies |= F[V].Code == Op::Declassify;
+}
+
+Error share(Program &P) {
+  if (Error Refused = checkGadgets(P))
+    return Refused;
+  noteDeclassifying(P);
   if (schemeOf(P.Options).isSliced())
     return slice(P);
   if (schemeOf(P.Options).hasLinearMasks())

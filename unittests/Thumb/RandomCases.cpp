@@ -60,7 +60,7 @@ static void printCase(unsigned Number, unsigned Seed, Program P) {
     Check(lowerAsItIs(P));
   ThumbCode Code = Check(emitThumb(P));
   llvm::outs() << Code.Assembly << "\t.word " << Name << ", "
-               << Code.StackBytes;
+               << Code.Stacks[0].Bytes;
   for (uint32_t Word : Row)
     llvm::outs() << ", " << Word;
   llvm::outs() << '\n';

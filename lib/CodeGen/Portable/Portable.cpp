@@ -38,8 +38,8 @@ llvm::Function *declare(Module &M, const llvm::Function &Like,
   return F;
 }
 
-llvm::Function *declare(const Program &P, const Function &F, Module &M,
-                        const llvm::Function &Like) {
+llvm::Function *declare(const Function &F, Module &M,
+                        const llvm::Function &Like, bool IsEntry) {
   Type *Word = Type::getInt32Ty(M.getContext());
   Type *Pointer = PointerType::get(M.getContext(), 0);
   SmallVector<Type *> Params;
@@ -49,7 +49,7 @@ llvm::Function *declare(const Program &P, const Function &F, Module &M,
   const bool WideResult = any_of(F.Blocks, [&](const Block &B) {
     return B.Ends == Block::Return && B.Value != NoValue && F[B.Value].Wide;
   });
-  return declare(M, Like, F.Name + (&F == &P.Functions[0] ? ".shares" : ""),
+  return declare(M, Like, F.Name + (IsEntry ? ".shares" : ""),
                  WideResult ? Pointer : Word, Params);
 }
 
@@ -101,11 +101,11 @@ void wipeStack(IRBuilder<> &B, llvm::Function &Entry, Value *Lowest) {
   B.SetInsertPoint(After);
 }
 
-llvm::Function *emitEntry(const Program &P, llvm::Function &Body,
-                          const llvm::Function &Like) {
-  llvm::Function *Entry = declare(*Body.getParent(), Like, P.Functions[0].Name,
-                                  Body.getReturnType(),
-                                  Body.getFunctionType()->params().drop_back());
+llvm::Function *emitEntry(const Program &P, StringRef Name,
+                          llvm::Function &Body, const llvm::Function &Like) {
+  llvm::Function *Entry =
+      declare(*Body.getParent(), Like, Name, Body.getReturnType(),
+              Body.getFunctionType()->params().drop_back());
   IRBuilder<> B(BasicBlock::Create(Body.getContext(), "", Entry));
   StructType *State = callStateType(Body.getContext(), P.Options);
   Value *Mark = B.CreateAlloca(State);
@@ -137,8 +137,9 @@ Constant *emitTable(const Table &T, Module &M, const Twine &Name) {
   return Global;
 }
 
-Expected<llvm::Function *> emitPortable(const Program &P, Module &M,
-                                        const llvm::Function &Like) {
+Expected<std::vector<llvm::Function *>>
+emitPortable(const Program &P, Module &M, const llvm::Function &Like,
+             ArrayRef<unsigned> Bodies) {
   if (P.Options.Leakage == Model::Transition && P.Options.ModelChosen)
     return make_error<MaskError>(
         0,
@@ -158,17 +159,33 @@ Expected<llvm::Function *> emitPortable(const Program &P, Module &M,
   }
   for (const Table &T : P.Tables)
     Parts.Tables.push_back(emitTable(T, M, P.Functions[0].Name + ".table"));
-  for (const Function &F : P.Functions)
-    Parts.Functions.push_back(declare(P, F, M, Like));
+  const unsigned First = !is_contained(Bodies, 0u);
+  Parts.Functions.resize(P.Functions.size());
+  for (unsigned Index = First; Index < P.Functions.size(); ++Index)
+    Parts.Functions[Index] =
+        declare(P.Functions[Index], M, Like, is_contained(Bodies, Index));
   if (P.Options.Rng == RngKind::Pool && P.Options.Order) {
     Parts.Draw = declare(M, Like, P.Functions[0].Name + ".draw",
                          Type::getInt32Ty(M.getContext()),
                          {PointerType::get(M.getContext(), 0)});
     emitBufferedDraw(*Parts.Draw, P.Options);
   }
-  for (unsigned Index = 0; Index < P.Functions.size(); ++Index)
+  for (unsigned Index = First; Index < P.Functions.size(); ++Index)
     emitFunction(P, Index, Parts);
-  return emitEntry(P, *Parts.Functions[0], Like);
+  std::vector<llvm::Function *> Entries;
+  for (unsigned Index : Bodies)
+    Entries.push_back(
+        emitEntry(P, P.Functions[Index].Name, *Parts.Functions[Index], Like));
+  return Entries;
+}
+
+Expected<llvm::Function *> emitPortable(const Program &P, Module &M,
+                                        const llvm::Function &Like) {
+  Expected<std::vector<llvm::Function *>> Entries =
+      emitPortable(P, M, Like, 0u);
+  if (!Entries)
+    return Entries.takeError();
+  return Entries->front();
 }
 
 } // namespace maskpass

@@ -11,6 +11,7 @@
 #include "maskpass/Target/Cores.h"
 
 #include "llvm/ADT/STLExtras.h"
+#include "llvm/ADT/SetVector.h"
 
 #include <set>
 
@@ -40,6 +41,15 @@ static llvm::Error checkSlots(const Function &F) {
       0, "masked code needs over 1 GiB of stack in '" + F.Name + "'");
 }
 
+static llvm::Error checkPublicResult(const Function &F) {
+  for (const Block &B : F.Blocks)
+    if (B.Ends == Block::Return && B.Value != NoValue &&
+        F[B.Value].Shows.What != Exposure::Public)
+      return llvm::make_error<MaskError>(
+          F[B.Value].Loc, "internal error: a share decides a branch or result");
+  return llvm::Error::success();
+}
+
 static RegSet usableRegisters(const Target &Machine,
                               const Platform &Conventions) {
   const TargetInfo &Core = coreOf(Machine);
@@ -53,8 +63,9 @@ static RegSet usableRegisters(const Target &Machine,
   return Usable;
 }
 
-static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P,
-                                                        const InstrInfo &Isa) {
+static llvm::Expected<std::vector<MFunction>>
+selectAll(const Program &P, const InstrInfo &Isa,
+          llvm::ArrayRef<unsigned> Entries) {
   std::vector<MFunction> All;
   for (unsigned Index = 0; Index < P.Functions.size(); ++Index) {
     if (llvm::Error Problem = checkSlots(P.Functions[Index]))
@@ -63,6 +74,11 @@ static llvm::Expected<std::vector<MFunction>> selectAll(const Program &P,
     if (!Selected)
       return Selected.takeError();
     All.push_back(std::move(*Selected));
+  }
+  for (unsigned Index : Entries) {
+    if (llvm::Error Problem = checkPublicResult(P.Functions[Index]))
+      return Problem;
+    All[Index].IsEntry = true;
   }
   for (const MFunction &F : All) {
     std::vector<std::string> Names = F.Symbols;
@@ -84,14 +100,37 @@ static StackFrame frameOf(const MFunction &F) {
   return Described;
 }
 
+static EntryStack stackOf(llvm::ArrayRef<MFunction> All,
+                          llvm::StringRef Entry) {
+  llvm::SetVector<llvm::StringRef> Called;
+  Called.insert(Entry);
+  for (size_t Next = 0; Next < Called.size(); ++Next)
+    for (const MFunction &F : All)
+      if (F.Name == Called[Next])
+        for (const CallSite &Site : F.Calls)
+          if (!Site.Foreign)
+            Called.insert(Site.Callee);
+  EntryStack Stack;
+  for (const MFunction &F : All) {
+    if (F.Name == Entry)
+      Stack.Bytes = F.Stack.totalBytes() + F.Stack.Below;
+    if (Called.contains(F.Name))
+      Stack.Frames.push_back(frameOf(F));
+  }
+  return Stack;
+}
+
 llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
-                                              const Platform &Conventions) {
+                                              const Platform &Conventions,
+                                              llvm::ArrayRef<unsigned> Bodies) {
   assert(P.Machine.Thumb2 && "another target");
+  const std::vector<unsigned> Entries =
+      Bodies.empty() ? std::vector<unsigned>{0} : Bodies.vec();
   const Thumb2InstrInfo Isa(coreOf(P.Machine), P.Options);
   if (P.Options.RotateShares)
     for (Function &F : P.Functions)
       offsetShares(P, F);
-  llvm::Expected<std::vector<MFunction>> All = selectAll(P, Isa);
+  llvm::Expected<std::vector<MFunction>> All = selectAll(P, Isa, Entries);
   if (!All)
     return All.takeError();
 
@@ -101,15 +140,16 @@ llvm::Expected<ThumbCode> maskpass::emitThumb(Program &P,
     return Finished.takeError();
 
   ThumbCode Code;
-  Code.StackBytes = Finished->StackBytes;
+  for (unsigned Index : Entries)
+    Code.Stacks.push_back(
+        stackOf(Finished->Functions, P.Functions[Index].Name));
   Code.Cycles = estimateCycles(P, Isa, Finished->Functions);
   Printer Out(P, Conventions, Usable, Code.Assembly);
   std::set<std::string> Referenced;
-  for (MFunction &F : Finished->Functions) {
+  for (MFunction &F : llvm::drop_begin(Finished->Functions, !Bodies.empty())) {
     if (!P.Machine.ForSize)
       alignPolls(F, Isa, P.Options.RngPeriod);
     Out.function(F);
-    Code.Frames.push_back(frameOf(F));
     Referenced.insert(F.Symbols.begin(), F.Symbols.end());
   }
   for (unsigned Index = 0; Index < P.Tables.size(); ++Index)

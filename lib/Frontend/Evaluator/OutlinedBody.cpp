@@ -78,11 +78,8 @@ void OutlinedBody::runOutlined(const Outline &Call, Memory &Caller,
       Arg.push_back(Pointers.part(std::move(P), S.High));
     }
   }
-  const size_t FirstValue = W.F.Values.size();
   const std::optional<Datum> Result =
       Run.Flow.runFunction(Call.Callee, Args, &Call.Site);
-  double &Largest = Try.LargestOutlined[&Call.Callee];
-  Largest = std::max(Largest, W.costSince(FirstValue).CodeBytes);
   if (Result && !Result->empty())
     Mem.Accesses.store(Pointers.intern(Pointers.to(Own[0]))[0].Ptr, *Result,
                        4 * Result->size(), {4});
@@ -116,7 +113,8 @@ void writeOutlined(const Outline &Call, Memory &Caller, Specialization &Out) {
   Evaluator Inner(Try);
   Inner.W.B.Loc = Caller.Bench.B.Loc;
   OutlinedBody(Inner).runOutlined(Call, Caller, Out);
-  Try.OutlinedBytes += Inner.Totals.CodeBytes;
+  Out.Callee = &Call.Callee;
+  Out.Totals = std::move(Inner.Totals);
 }
 
 } // namespace maskpass

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Outliner.h"
+#include "Windows/WindowedCall.h"
 
 using namespace llvm;
 
@@ -10,11 +11,23 @@ namespace maskpass {
 std::optional<Datum> Outliner::callOutlined(const CallInst &I,
                                             llvm::Function &Callee,
                                             ArrayRef<Datum> Args) {
-  if (Branches.Predicate != NoValue || !Try.Facts.Found.Globals.empty() ||
-      I.getType()->isPointerTy() || I.hasByValArgument())
+  if (Branches.Predicate != NoValue || I.getType()->isPointerTy() ||
+      I.hasByValArgument())
     return std::nullopt;
+  if (const HelperPlan &How = Try.Strategy.Outlined[&Callee]; How.Shape)
+    if (std::optional<Datum> Result =
+            callThroughWindows(*this, I, Callee, How, Args))
+      return Result;
+  if (!Try.Facts.Found.Globals.empty())
+    return std::nullopt;
+  return callOnObjects(I, Callee, Args);
+}
+
+std::optional<Datum> Outliner::callOnObjects(const CallInst &I,
+                                             llvm::Function &Callee,
+                                             ArrayRef<Datum> Args) {
   Outline Call = {Callee, I, {0}, {}, {}, {}, {uintptr_t(&Callee)}};
-  const BitVector &Specialized = Try.Strategy.Outlined[&Callee];
+  const BitVector &Specialized = Try.Strategy.Outlined[&Callee].Specialized;
   for (auto [Index, Arg] : enumerate(Args)) {
     Call.Args.emplace_back();
     for (Word Part : Arg)
@@ -56,7 +69,7 @@ std::optional<Datum> Outliner::callOutlined(const CallInst &I,
       }
   if (Widened) {
     Cache.release(Block);
-    return callOutlined(I, Callee, Args);
+    return callOnObjects(I, Callee, Args);
   }
   Jump.Imm = Made.Function;
   B.append(std::move(Jump));
@@ -79,6 +92,10 @@ bool Outliner::describeSlot(Outline &Call, Word Part, bool Specialize) {
         !P.Indices.empty())
       return false;
     const ObjectId Id = P.Targets[0];
+    // What is done to a window, or to a local with a mirror, must be seen
+    // access by access.
+    if (Try.Windows.contains(Objects[Id].Key) || Objects[Id].Mirror)
+      return false;
     if (Objects[Id].isTracked() &&
         (Objects[Id].IsFloating || Cache.contents(Id).Escaped ||
          any_of(Cache.contents(Id).Bytes,

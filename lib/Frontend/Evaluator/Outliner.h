@@ -1,9 +1,10 @@
 //===- Outliner.h - Helpers that stay functions ---------------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file A large helper with several callers is written once for each pattern
-/// of secret bytes and constant arguments. It gets public words as parameters,
-/// and finds secret values, and leaves its result, in a block of the caller's
-/// frame.
+/// \file A helper that stays a function gets public words as parameters, and
+/// finds secret values, and leaves its result, in a block of the caller's
+/// frame. Its pointers are windows (Windows/Shape.h), or it borrows the
+/// caller's whole objects. The second way knows more, but takes a function for
+/// each pattern of objects, secret bytes and constant arguments.
 #ifndef MASKPASS_LIB_FRONTEND_EVALUATOR_OUTLINER_H
 #define MASKPASS_LIB_FRONTEND_EVALUATOR_OUTLINER_H
 
@@ -46,6 +47,9 @@ public:
                                     llvm::ArrayRef<Datum> Args);
 
 private:
+  std::optional<Datum> callOnObjects(const llvm::CallInst &I,
+                                     llvm::Function &Callee,
+                                     llvm::ArrayRef<Datum> Args);
   bool describeSlot(Outline &Call, Word Part, bool Specialize);
   void describeObject(Outline &Call, ObjectId Id,
                       llvm::SmallVectorImpl<ValueId> &Words);

@@ -22,6 +22,11 @@ namespace maskpass {
 llvm::Expected<llvm::Function *> emitPortable(const Program &P, llvm::Module &M,
                                               const llvm::Function &Like);
 
+/// The same for the code of a bundle, whose entries are Bodies.
+llvm::Expected<std::vector<llvm::Function *>>
+emitPortable(const Program &P, llvm::Module &M, const llvm::Function &Like,
+             llvm::ArrayRef<unsigned> Bodies);
+
 /// A pure operation of the shared level.
 llvm::Value *emitOperation(llvm::IRBuilderBase &B, const Inst &I,
                            llvm::ArrayRef<llvm::Value *> Args);

@@ -20,15 +20,22 @@ struct FunctionLines {
   std::vector<Row> Rows;
 };
 
+/// What one call of an entry takes.
+struct EntryStack {
+  /// The deepest the stack gets, without what plain callees take.
+  uint32_t Bytes = 0;
+  /// Of its body and of all that it calls.
+  std::vector<StackFrame> Frames;
+};
+
 struct ThumbCode {
   /// For the module's assembly. Each function is a local AAPCS function under
-  /// its Function::Name, and every other label starts with the entry's.
+  /// its Function::Name, and every other label starts with such a name.
   std::string Assembly;
-  /// The deepest the stack gets, without what plain callees take.
-  uint32_t StackBytes = 0;
+  /// One for each entry.
+  std::vector<EntryStack> Stacks;
   /// See estimateCycles().
   double Cycles = 0;
-  std::vector<StackFrame> Frames;
   /// Empty without Target::DebugInfo.
   std::vector<FunctionLines> Lines;
 };
@@ -43,9 +50,11 @@ struct Platform {
   Addressing Tables = Addressing::Absolute;
 };
 
-/// P is at the shared level, and each Op::Gadget in it has a tuned routine.
+/// P is at the shared level, and each Op::Gadget in it has a tuned routine. If
+/// it is the code of a bundle, Bodies are its entries.
 llvm::Expected<ThumbCode> emitThumb(Program &P,
-                                    const Platform &Conventions = {});
+                                    const Platform &Conventions = {},
+                                    llvm::ArrayRef<unsigned> Bodies = {});
 
 } // namespace maskpass
 

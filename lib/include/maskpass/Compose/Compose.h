@@ -8,9 +8,14 @@
 
 namespace maskpass {
 
+struct Bundle;
+
 /// The pass `compose`. Chooses each product's gadget and inserts refreshes,
 /// those of the outputs included. Sets Program::Composed.
 llvm::Error compose(Program &P);
+/// The same for each member. A function that several call gets the gadgets and
+/// the refreshes that any of them needs.
+llvm::Error composeMembers(Bundle &Whole);
 
 /// The pass `fewer-randoms`. Under MASK_FEWER_RANDOMS, takes products that draw
 /// fewer random words wherever they compose as well.
@@ -19,6 +24,8 @@ llvm::Error useFewerRandoms(Program &P);
 /// The pass `prove`. Checks Program::Composed against the gadgets and operands
 /// that P now has. No later pass changes either.
 llvm::Error prove(Program &P);
+/// The same for each member, with the functions as all have left them.
+llvm::Error proveMembers(Bundle &Whole);
 
 } // namespace maskpass
 

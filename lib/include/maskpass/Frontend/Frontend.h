@@ -20,7 +20,7 @@ class GlobalValue;
 
 namespace maskpass {
 
-class AccessObserver;
+class EntryPlanner;
 class ModuleFacts;
 struct Plan;
 
@@ -53,16 +53,21 @@ public:
 
   /// On a MaskError, Out still has the locations that it refers to.
   llvm::Error translate(const Entry &E, Translation &Out);
+  /// The same for entries of one goal and one set of settings. A large helper
+  /// that several of them call becomes the same function in each of their
+  /// programs. Returns false if any is refused; translate() then says why.
+  bool translateTogether(llvm::ArrayRef<const Entry *> Entries,
+                         llvm::ArrayRef<Translation *> Out);
   /// A copy of E for its drop-in, which traps before it reaches past the sizes
-  /// of the buffers in Limits.
+  /// of the buffers in Limits. It keeps the helpers of E's last translation.
   llvm::Error translateChecked(const Entry &E, const Signature &Limits,
                                Translation &Out);
 
 private:
-  llvm::Error evaluate(const Entry &E, Plan &Strategy, AccessObserver *Observer,
-                       Translation &Out);
+  llvm::Error finish(const EntryPlanner &Done, Translation &Out);
 
   std::unique_ptr<ModuleFacts> Facts;
+  llvm::DenseMap<const llvm::Function *, std::unique_ptr<Plan>> LastPlans;
 };
 
 /// A parameter whose shares the drop-in cannot make; null if there is none.

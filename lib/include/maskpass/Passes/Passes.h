@@ -12,6 +12,8 @@
 
 namespace maskpass {
 
+struct Bundle;
+
 struct ProgramPass {
   llvm::StringRef Name;
   /// A name for it and its neighbours together; may be empty.
@@ -20,6 +22,8 @@ struct ProgramPass {
   /// A refusal is a MaskError.
   llvm::Error (*Run)(Program &);
   llvm::StringRef Summary;
+  /// For a bundle, if it is not enough to run on all its functions.
+  llvm::Error (*RunOnMembers)(Bundle &) = nullptr;
 };
 
 using PassRange = llvm::ArrayRef<ProgramPass>;
@@ -41,6 +45,8 @@ struct PassOptions {
 /// Stops at the first MaskError. A program that the verifier refuses, at the
 /// start or later, is an internal error.
 llvm::Error runPasses(Program &P, PassRange Passes,
+                      const PassOptions &Options = {});
+llvm::Error runPasses(Bundle &Whole, PassRange Passes,
                       const PassOptions &Options = {});
 
 } // namespace maskpass

@@ -11,6 +11,8 @@ llvm::Error outlineFields(Program &P);
 
 /// The pass `share`. Takes the fused P from the legal to the shared level.
 llvm::Error share(Program &P);
+/// The part of that which sets Signature::Declassifies.
+void noteDeclassifying(Program &P);
 
 /// The pass `expand-gadgets`. Turns each Op::Gadget for which the emitter has
 /// no routine into a call of a new function.
