@@ -3,7 +3,6 @@
 
 #include "Attempt.h"
 
-#include "llvm/Analysis/ConstantFolding.h"
 #include "llvm/Demangle/Demangle.h"
 #include "llvm/IR/Constants.h"
 #include "llvm/IR/DebugInfoMetadata.h"
@@ -11,25 +10,6 @@
 using namespace llvm;
 
 namespace maskpass {
-namespace {
-
-/// Empty unless every byte is known.
-std::vector<uint8_t> contentsOf(GlobalVariable &G, const DataLayout &DL) {
-  std::vector<uint8_t> Bytes(DL.getTypeAllocSize(G.getValueType()));
-  Type *Byte = Type::getInt8Ty(G.getContext());
-  for (auto [Offset, Out] : enumerate(Bytes)) {
-    const Constant *C = ConstantFoldLoadFromConst(G.getInitializer(), Byte,
-                                                  APInt(64, Offset), DL);
-    if (const auto *Number = dyn_cast_or_null<ConstantInt>(C))
-      Out = Number->getZExtValue();
-    else if (!isa_and_nonnull<UndefValue>(C))
-      return {};
-  }
-  return Bytes;
-}
-
-} // namespace
-
 Attempt::Attempt(ModuleFacts &Facts, const Entry &Source, Plan &Strategy,
                  Translation &Out)
     : Facts(Facts), Source(Source), Strategy(Strategy), Out(Out) {
@@ -126,7 +106,7 @@ unsigned Attempt::symbolOf(GlobalValue &G) {
       S.Name = maskedName(S.Name, Source.Options.Order);
     else if (Facts.isNeverWritten(*Data) &&
              (Data->isConstant() || Data->hasLocalLinkage()))
-      S.Contents = contentsOf(*Data, Facts.DL);
+      S.Contents = initialBytes(*Data);
   }
   return Out.Symbols.size() - 1;
 }

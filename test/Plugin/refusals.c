@@ -104,7 +104,7 @@ struct context {
 MASKED void public_field(MASK_SECRET struct context *c) { c->position = c->word; }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: {{.*}}function pointer that is not constant
-MASKED void callback(MASK_SECRET uint32_t x, void (*f)(uint32_t)) { f(x); }
+MASKED void callback(MASK_SECRET uint32_t x, void (*f)(uint32_t, char, char)) { f(x, 0, 0); }
 
 // CHECK: refusals.c:[[@LINE+1]]:{{.*}} error: a pointer is chosen by a secret
 MASKED void pointer_choice(MASK_SECRET uint32_t *x, MASK_SECRET uint32_t *y) { *(x[0] & 1 ? x : y) = 0; }

@@ -231,8 +231,12 @@ void ControlFlow::branchOnSecret(const BranchInst &I, ValueId Test, Scope &S) {
     if (!S.Loop)
       return W.failOn(Test, Unbalanced);
     Stack.Top->Instead = Try.Facts.reshaped(Stack.Top->Code, I);
-    if (Stack.Top->Instead)
+    if (Stack.Top->Instead) {
+      const std::string Advice = W.Advise(Test, true);
+      W.remark("a secret may end this loop, so it runs all its passes" +
+               (Advice.empty() ? "" : "; " + Advice));
       return Try.restart();
+    }
     return W.failOn(Test,
                     "a loop's bound depends on a secret; give it a public "
                     "bound too, and test that in every pass");

@@ -111,7 +111,11 @@ std::optional<Scans::Entries> Scans::entriesOf(const Pointer &P,
                Bytes};
   E.Start.Indices.assign(Terms.begin() + 1, Terms.end());
 
-  if (P.Targets.empty())
+  // A position that lacks its mark would be right, but needlessly slow.
+  if (!W.Advise(Index, true).empty())
+    W.failOn(Index, "secret index that would touch every entry, which "
+                    "mask_refresh(index) allows");
+  else if (P.Targets.empty())
     E.Last = E.First - 1;
   else if (!keepInBounds(E) || E.count() > MostEntries)
     W.failOn(Index, "secret index that may reach past its table, or over more "
@@ -195,15 +199,11 @@ Datum Scans::pickInLoop(const Entries &E, int64_t Group, Manner How) {
 
 void Scans::remark(const Entries &E, const char *Verb, int64_t Products) {
   const std::string &Name = Objects[E.Start.Targets[0]].Name;
-  const std::string Text = formatv(
+  W.remark(formatv(
       "a secret index {0} all {1} entries of {2}, which takes about {3} ANDs",
       Verb, E.count() * (E.LaneBytes ? 4 / E.LaneBytes : 1),
       Name.empty() || E.Start.Targets.size() > 1 ? "a table" : quoted(Name),
-      Products);
-  std::vector<Note> &Remarks = W.P.Remarks;
-  if (none_of(Remarks,
-              [&](const Note &N) { return N.Loc == B.Loc && N.Text == Text; }))
-    Remarks.push_back({B.Loc, Text});
+      Products));
 }
 
 Datum Scans::load(const Pointer &P, unsigned Bytes, Manner How) {

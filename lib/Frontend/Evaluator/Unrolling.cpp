@@ -34,6 +34,10 @@ struct Budget {
   }
 };
 
+bool isOnShares(const Inst &I) {
+  return I.isSecret() || (I.Code == Op::Store && I.Args.size() == 3);
+}
+
 } // namespace
 
 std::optional<Waiting> Loops::unroll(const Loop &L, Arrival Start,
@@ -65,6 +69,13 @@ std::optional<Waiting> Loops::unroll(const Loop &L, Arrival Start,
       constexpr double TinyBody = 12;
       if (Pass && !Asked && Stores == FirstStores &&
           Spent.Operations > TinyBody)
+        Limit = Allowed.Always;
+      // Nothing is gained by writing out the filling of a public table.
+      const auto Written = drop_begin(W.F.Values, Before.Mark.Code.Values);
+      if (!Asked && Stores.empty() && none_of(Written, isOnShares) &&
+          any_of(Written, [&](const Inst &I) {
+            return I.Code == Op::Store && Objects[I.Mem.Region].Global;
+          }))
         Limit = Allowed.Always;
       FirstStores = std::move(Stores);
     }

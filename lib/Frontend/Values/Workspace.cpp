@@ -68,6 +68,12 @@ void Workspace::failOn(ValueId Secret, const Twine &Message, bool Steers) {
   Try.fail(B.Loc, Text, std::move(Notes));
 }
 
+void Workspace::remark(const std::string &Text) {
+  if (none_of(P.Remarks,
+              [&](const Note &N) { return N.Loc == B.Loc && N.Text == Text; }))
+    P.Remarks.push_back({B.Loc, Text});
+}
+
 std::pair<uint32_t, uint32_t> Workspace::bitsOf(ValueId V) {
   uint32_t Secret = 0, Public = 0;
   const BitSources Bits = B.sources(V);

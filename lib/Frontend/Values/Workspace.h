@@ -25,6 +25,8 @@ public:
   /// if the secret only flows somewhere, and is no length, index or test.
   void failOn(ValueId Secret, const llvm::Twine &Message, bool Steers = true);
   void failFrom(LocId Mark, const llvm::Twine &Message);
+  /// For -Rpass-analysis, once for each place.
+  void remark(const std::string &Text);
 
   /// The mark that made V secret. Operations inherit it from their operands.
   LocId markOf(ValueId V);
