@@ -138,6 +138,10 @@ std::unique_ptr<Prover> makeGadgetProver(const Request &Asked,
 /// scheme.
 std::unique_ptr<Prover> makeFirstOrderProver(const Request &Asked,
                                              MoveTable &Moves);
+/// The same, but only shares cross a join, with nothing known of their masks.
+/// That is enough unless a loop of unknown length hands pads from pass to pass.
+std::unique_ptr<Prover> makeForgetfulProver(const Request &Asked,
+                                            MoveTable &Moves);
 /// By ranks, for the linear scheme.
 std::unique_ptr<Prover> makeLinearProver(const Request &Asked,
                                          MoveTable &Moves);

@@ -73,6 +73,15 @@ public:
       : Entry(File, Lifter, Asked), Asked(Asked), Address(Address) {}
 
   Report run() {
+    if (const MaskingScheme &Scheme = schemeOf(Asked.Entry.Options);
+        Scheme.reusesMasks() && !Scheme.hasLinearMasks()) {
+      Strategy How = {true, false, Asked.MaxInstructions};
+      How.StopsAtFinding = true;
+      Exploration Seen;
+      if (Report Quick = attempt(makeForgetfulProver, How, Seen);
+          Quick.Outcome == Status::Secure)
+        return Quick;
+    }
     std::optional<Report> Best;
     for (const MakeProver Make : proversFor(Asked)) {
       Report Next = prove(Make);

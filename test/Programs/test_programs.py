@@ -18,6 +18,7 @@ BUILDS = {
     "O2": ["-O2"],
     "Os-3-shares": ["-Os", "-DMASK_ORDER=2", *POLLED],
     "linear": ["-O2", "-DMASK_SCHEME=MASK_SCHEME_LINEAR", *POLLED],
+    "toffoli": ["-O2", "-DMASK_SCHEME=MASK_SCHEME_TOFFOLI"],
     "O0": ["-O0"],
     "Oz-4-shares": ["-Oz", "-DMASK_ORDER=3", "-DMASK_RNG=MASK_RNG_POOL"],
     "16-shares": ["-O2", "-DMASK_ORDER=15", "-DMASK_RNG=MASK_RNG_FAST", *DEVICE],
@@ -31,6 +32,7 @@ def cases():
             if name == "linear" and source.stem == "bitsliced":
                 continue  # Some are past a limit in docs/mask-verify.md.
             quick = name in (QUICK if source in USERS else QUICK[:1])
+            quick |= name == "toffoli" and source.parent.name == "ascon-aead128"
             marks = [] if quick else pytest.mark.long
             yield pytest.param(source, name, marks=marks, id=f"{source.stem}-{name}")
 

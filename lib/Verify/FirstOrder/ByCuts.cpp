@@ -16,7 +16,8 @@ constexpr size_t MaxDefined = 3;
 
 class CutProver {
 public:
-  explicit CutProver(const Trace &Graph) : Graph(Graph), Found(Graph) {}
+  CutProver(const Trace &Graph, Given Start)
+      : Graph(Graph), Found(Graph, Start) {}
 
   bool run(std::vector<Probe> &Probes, bool WithOutputs) {
     if (!all_of(Graph.Revealed, [&](NodeId Id) { return hasNoMask(Id); }))
@@ -217,9 +218,9 @@ private:
 } // namespace
 
 bool proveByCuts(const Trace &Graph, std::vector<Probe> &Probes,
-                 bool WithOutputs) {
-  assert(Graph.shares() == 2);
-  return CutProver(Graph).run(Probes, WithOutputs);
+                 bool WithOutputs, Given Start) {
+  assert(Graph.shares() == 2 && (Start == Given::Sharings || !WithOutputs));
+  return CutProver(Graph, Start).run(Probes, WithOutputs);
 }
 
 } // namespace maskpass::verify

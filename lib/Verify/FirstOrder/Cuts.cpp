@@ -3,8 +3,6 @@
 
 #include "Cuts.h"
 
-#include "FirstOrder.h"
-
 using namespace llvm;
 
 namespace maskpass::verify {
@@ -19,9 +17,6 @@ template <typename T> void toggle(SmallVectorImpl<T> &Set, const T &Element) {
   else
     Set.push_back(Element);
 }
-
-/// What other masks do to the word. Both shares of a secret change alike.
-uint32_t changeOf(const Node &N) { return N.Value ^ N.Twin; }
 
 uint32_t leastRotation(uint32_t Bits) {
   uint32_t Least = Bits;
@@ -59,9 +54,13 @@ Quadratic Terms::expanded(function_ref<Affine(TracedWord)> ValueOf) const {
   return Result;
 }
 
-Cuts::Cuts(const Trace &Graph)
-    : Graph(Graph), States(Graph.size()), FirstShares(Graph.Inputs.size()) {
-  const BitVector Untraced = untracedNodes(Graph);
+Cuts::Cuts(const Trace &Graph, Given Start)
+    : Graph(Graph), Start(Start), States(Graph.size()), Twins(Graph.size()),
+      FirstShares(Graph.Inputs.size()) {
+  const BitVector Untraced =
+      Start == Given::Sharings ? untracedNodes(Graph) : BitVector(Graph.size());
+  while (FirstRandom < Graph.size() && Graph[FirstRandom].Op != NodeOp::Random)
+    ++FirstRandom;
   const NodeId End = std::min(Graph.size(), MaxVariables / 2);
   for (NodeId Id = 0;
        Id < End && Steps < MaxSteps &&
@@ -70,6 +69,7 @@ Cuts::Cuts(const Trace &Graph)
     if (Untraced[Id])
       continue;
     evaluate(Id);
+    Twins[Id] = twinOf(Id);
     if (kindOf(Id) == Kind::Curved && Graph[Id].Op == NodeOp::Xor)
       pairUp(Id);
   }
@@ -177,12 +177,44 @@ void Cuts::evaluateOperation(const Node &N, NodeId Id) {
                                   : A.Constant & B.Constant);
 }
 
+/// For a word that is not linear in the variables before it.
+bool Cuts::isFreeOfMasks(const Node &N) const {
+  if (N.Op == NodeOp::Carried)
+    return !Graph.Carried[N.A.Flip].MayBeRecent ||
+           Graph.Carried[N.A.Flip].Before <= FirstRandom;
+  if (N.Op <= NodeOp::Random)
+    return N.Op == NodeOp::Input;
+  const auto HasNone = [&](TracedWord W) {
+    return kindOf(W.node()) == Kind::Linear && maskOf(W.node()).empty();
+  };
+  return (N.isOpaque() || (N.Op == NodeOp::And && !Graph.isKnown(N.A) &&
+                           !Graph.isKnown(N.B))) &&
+         HasNone(N.A) && HasNone(N.B);
+}
+
+uint32_t Cuts::twinOf(NodeId Id) const {
+  const Node &N = Graph[Id];
+  if (Start == Given::Sharings || N.Op == NodeOp::Random)
+    return N.Twin;
+  if (isGiven(Id) || N.Op < NodeOp::Random || N.isOpaque())
+    return N.Value;
+  const uint32_t A = N.A.from(Twins[N.A.node()]);
+  if (N.Op == NodeOp::Move)
+    return Graph.Moves[N.B.Flip].apply(A);
+  const uint32_t B = N.B.from(Twins[N.B.node()]);
+  return N.Op == NodeOp::Xor ? A ^ B : A & B;
+}
+
 void Cuts::evaluate(NodeId Id) {
   const Node &N = Graph[Id];
-  if (N.Support == 0) {
+  if (N.Support == 0 || (Start == Given::Anything && isFreeOfMasks(N))) {
     // What is independent of an unknown word is so for each of its values.
-    setLinear(Id, masked({Piece::of(Id | SecretFlag)}, N.Unsettled),
-              N.Value & ~N.Unsettled);
+    const uint32_t Unknown = N.Support | N.Unsettled;
+    States[Id].IsGiven = true;
+    setLinear(Id, masked({Piece::of(Id | SecretFlag)}, Unknown),
+              N.Value & ~Unknown);
+  } else if (N.Op == NodeOp::Carried) {
+    States[Id].Is = Kind::Unknown;
   } else if (N.Op == NodeOp::Input && FirstShares[N.A.Flip] != 0) {
     const NodeId First = FirstShares[N.A.Flip];
     setLinear(Id, {Piece::of(First), Piece::of(First | SecretFlag)}, 0);
@@ -205,11 +237,11 @@ bool Cuts::haveCommonProduct(NodeId A, NodeId B) const {
 
 /// The concrete values only suggest partners.
 void Cuts::pairUp(NodeId Id) {
-  const uint32_t Change = changeOf(Graph[Id]);
+  const uint32_t Change = changeOf(Id);
   SmallVector<NodeId, 2> &Alike = Single[leastRotation(Change)];
   for (const NodeId First : Alike)
     for (int By = 0; By < 32; ++By)
-      if (rotr(Change, By) == changeOf(Graph[First]) &&
+      if (rotr(Change, By) == changeOf(First) &&
           kindOf(First) == Kind::Curved && !haveCommonProduct(First, Id) &&
           tryCut(First, TracedWord::of(Id).rotated(By)))
         return;
@@ -282,7 +314,7 @@ void Cuts::reevaluate(NodeId First, NodeId Second) {
     evaluate(Id);
     if (Before == Kind::Unknown && kindOf(Id) == Kind::Curved &&
         N.Op == NodeOp::Xor)
-      Single[leastRotation(changeOf(N))].push_back(Id);
+      Single[leastRotation(changeOf(Id))].push_back(Id);
   }
 }
 

@@ -15,6 +15,7 @@
 #ifndef MASKPASS_LIB_VERIFY_FIRSTORDER_CUTS_H
 #define MASKPASS_LIB_VERIFY_FIRSTORDER_CUTS_H
 
+#include "FirstOrder.h"
 #include "Forms.h"
 
 namespace maskpass::verify {
@@ -48,9 +49,11 @@ public:
   enum class Kind : uint8_t { Unknown, Linear, Curved };
 
   /// Past its limits, it leaves nodes Unknown.
-  explicit Cuts(const Trace &Graph);
+  Cuts(const Trace &Graph, Given Start);
 
   Kind kindOf(NodeId Id) const { return States[Id].Is; }
+  /// Whether it has no mask and is a variable of its own, as a public word is.
+  bool isGiven(NodeId Id) const { return States[Id].IsGiven; }
   llvm::ArrayRef<Cut> all() const { return Found; }
   /// The cut of which Id is a share, an inner word or the fresh random word.
   const Cut *cutOf(NodeId Id) const {
@@ -92,6 +95,7 @@ private:
     uint8_t Size = 0;
     /// It is a variable in a long form, where its uses are not followed.
     bool Hidden = false;
+    bool IsGiven = false;
   };
   struct Table {
     FormTable Forms;
@@ -103,6 +107,9 @@ private:
   Quadratic quadraticOf(const Terms &Sum) const;
   FormTable::Handle store(NodeId Id, Part Which, llvm::ArrayRef<Piece> Pieces);
   void setLinear(NodeId Id, const Form &Pieces, uint32_t Constant);
+  bool isFreeOfMasks(const Node &N) const;
+  uint32_t changeOf(NodeId Id) const { return Graph[Id].Value ^ Twins[Id]; }
+  uint32_t twinOf(NodeId Id) const;
   void evaluate(NodeId Id);
   void evaluateOperation(const Node &N, NodeId Id);
   void collect(TracedWord W, Terms &Sum) const;
@@ -114,13 +121,18 @@ private:
   void keepFreshOnly();
 
   const Trace &Graph;
+  const Given Start;
   std::vector<State> States;
+  /// By node, its value under other masks. Both shares of a secret change
+  /// alike.
+  std::vector<uint32_t> Twins;
   std::array<Table, 2> Tables;
   std::vector<Cut> Found;
   /// By input, the share that was met first.
   std::vector<NodeId> FirstShares;
   /// Curved sums that have no partner yet, by how their masks change them.
   llvm::DenseMap<uint64_t, llvm::SmallVector<NodeId, 2>> Single;
+  NodeId FirstRandom = 0;
   uint64_t Steps = 0;
 };
 

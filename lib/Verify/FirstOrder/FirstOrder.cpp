@@ -109,14 +109,11 @@ FirstOrderResult checkFirstOrder(const Trace &Graph, std::vector<Probe> Probes,
   const auto IsUntraced = [&](const Probe &P) {
     return Untraced[P.Newer.node()] || Untraced[P.Older.node()];
   };
-  std::vector<Probe> Open;
   // The run went on as if these were public, so nothing holds without them.
-  for (const NodeId Id : Graph.Revealed)
-    if (Untraced[Id])
-      Open.push_back({TracedWord::of(Id), {}, Graph[Id].Site, std::nullopt});
-  if (!Open.empty())
-    return {{}, std::move(Open)};
+  if (any_of(Graph.Revealed, [&](NodeId Id) { return Untraced[Id]; }))
+    return {{}, onePerPlace(Probes, MaxReported), /*GaveUp=*/Probes.empty()};
 
+  std::vector<Probe> Open;
   copy_if(Probes, std::back_inserter(Open), IsUntraced);
   erase_if(Probes, IsUntraced);
   WithOutputs &= none_of(wordsThatMustBeUniform(Graph), [&](const auto &Word) {

@@ -72,10 +72,19 @@ Finding findingOn(const Trace &Graph, const Probe &P, Status Severity,
                   llvm::StringRef Outcome,
                   llvm::function_ref<Witness(NodeId)> Describe = nullptr);
 
+/// What is assumed of the words that a segment starts from.
+enum class Given : uint8_t {
+  /// Its inputs are independent sharings, and it leaves untraced nodes alone.
+  Sharings,
+  /// Nothing: inputs and carried words count as secrets, and only the segment's
+  /// own random words hide them.
+  Anything,
+};
+
 /// Quick, for code whose products end in sharings. Leaves the probes that it
 /// cannot prove, the likeliest to leak first, and returns OutputsUniform.
 bool proveByCuts(const Trace &Graph, std::vector<Probe> &Probes,
-                 bool WithOutputs);
+                 bool WithOutputs, Given Start = Given::Sharings);
 
 /// The probes that are seen to leak on concrete shares. Others may leak too.
 std::vector<Probe> findLeaksBySampling(const Trace &Graph,

@@ -94,7 +94,7 @@ private:
   /// The node whose variable is all the mask of Id, if Id is no operation. A
   /// public word is its own.
   NodeId variableAt(NodeId Id) const {
-    if (Graph[Id].Support == 0)
+    if (Found.isGiven(Id))
       return Id;
     const Cut *C = Found.cutOf(Id);
     if (Graph[Id].Op > NodeOp::Random && !(C && is_contained(C->Shares, Id)))

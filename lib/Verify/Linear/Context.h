@@ -18,6 +18,8 @@ struct Context {
   /// Share 1 may take on secrets, as in ISW's product. They are then absorbed,
   /// after which a function of the old masks is no longer Blur::OfMasks.
   bool Symmetric = false;
+  /// Shares give up their masks at the end of each segment.
+  bool Forgets = false;
   std::vector<Word> Words;
   /// How many columns their masks take up.
   unsigned Columns = 0;

@@ -78,6 +78,8 @@ public:
     takeForShares(Graph.size(), /*WithOutputs=*/true);
     for (const Output &Out : Graph.Outputs)
       Result.Stale.push_back(!isFresh(Out));
+    if (Known.Forgets)
+      forgetMasks();
     for (const NodeId Id : Live) {
       sumOf(Id).simplify(New);
       Result.Live.push_back(Known.remember(sumOf(Id)));
@@ -123,6 +125,9 @@ private:
           ++Uses[Operand.node()];
           ++Reads[Operand.node()];
         }
+    // What nothing here has read was computed for a later segment.
+    for (const NodeId Id : Live)
+      Reads[Id] = std::max(Reads[Id], 1u);
   }
 
   /// From here on Held has all the masks that will be seen again.
@@ -255,6 +260,22 @@ private:
       --Reads[Id];
       release(Id);
     }
+  }
+
+  /// The newest shares come first, since older ones are likely to be dead.
+  void forgetMasks() {
+    SmallVector<NodeId> Shares;
+    copy_if(Live, std::back_inserter(Shares), [&](NodeId Id) {
+      return sumOf(Id).isLinear() && Guessed.Sides[Id] % OfBothShares != 0;
+    });
+    sort(Shares, std::greater<>());
+    std::vector<Bit> Second;
+    for (const NodeId Id : Shares)
+      if (Guessed.Sides[Id] == OfShare1 && (sumOf(Id).shares() & OfShare0) != 0)
+        appendMaskedBits(sumOf(Id).Linear, Second);
+    if (!Second.empty())
+      absorb(Second, heldWords());
+    spendMasksOf(Shares, /*Wholly=*/true);
   }
 
   /// False if too many are left.

@@ -58,6 +58,7 @@ public:
   Joiner(Context Kept, Context Arriving, Variables &New)
       : Paths{std::move(Kept), std::move(Arriving)}, New(New) {
     Result.Symmetric = Paths[0].Symmetric;
+    Result.Forgets = Paths[0].Forgets;
   }
 
   Context run(MutableArrayRef<JoinedWord> Words, ArrayRef<Fate> Fates) {

@@ -53,9 +53,12 @@ void reportBrokenPromises(const Trace &Segment, const Followed &Ranks,
 
 class RankProver final : public Prover {
 public:
-  RankProver(const Request &Asked, bool RanksAlone)
+  RankProver(const Request &Asked, bool RanksAlone, bool Forgets)
       : Asked(Asked), RanksAlone(RanksAlone), Contexts(1) {
     Contexts[0].Symmetric = !RanksAlone;
+    Contexts[0].Forgets = Forgets;
+    if (Forgets)
+      Now = Stage::Proving;
   }
 
   Meaning input(SecretWord, unsigned Share) override {
@@ -226,6 +229,8 @@ private:
     acceptLastRefreshes(Segment, Ranks.Stale);
     Reveals |= !Segment.Revealed.empty();
     FirstOrderResult Left;
+    if (!RanksAlone && !Ranks.Open.empty())
+      proveByCuts(Segment, Ranks.Open, /*WithOutputs=*/false, Given::Anything);
     if (!RanksAlone && !Ranks.Open.empty()) {
       Left = checkFirstOrder(Segment, std::move(Ranks.Open), false);
     } else if (!Ranks.Open.empty()) {
@@ -273,11 +278,18 @@ private:
 
 std::unique_ptr<Prover> makeFirstOrderProver(const Request &Asked,
                                              MoveTable &) {
-  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/false);
+  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/false,
+                                      /*Forgets=*/false);
+}
+
+std::unique_ptr<Prover> makeForgetfulProver(const Request &Asked, MoveTable &) {
+  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/false,
+                                      /*Forgets=*/true);
 }
 
 std::unique_ptr<Prover> makeLinearProver(const Request &Asked, MoveTable &) {
-  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/true);
+  return std::make_unique<RankProver>(Asked, /*RanksAlone=*/true,
+                                      /*Forgets=*/false);
 }
 
 } // namespace maskpass::verify

@@ -345,7 +345,7 @@ bool Explorer::isWithinLimits(Path &P) {
            Run.Kept.size() > KeptWords::MaxWords ||
            Run.Entry.Table.size() > MaxSums)
     abandon(P, "the search needs too much memory");
-  else if (Result.Abridged &&
+  else if ((Result.Abridged || How.StopsAtFinding) &&
            (!Run.Findings.empty() || Run.Judge.needsWholePaths()))
     Run.Interrupted = std::max(Run.Interrupted, Search::Over);
   return Run.Interrupted == Search::None;

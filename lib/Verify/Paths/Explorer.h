@@ -28,6 +28,8 @@ struct Strategy {
   uint64_t MaxInstructions = 0;
   /// A gadget's routine is followed once for all its calls.
   bool Repeats = true;
+  /// Another search follows if this one is no proof.
+  bool StopsAtFinding = false;
 };
 
 struct Exploration {
