@@ -13,7 +13,7 @@ maskpass_add_library(Verify
   Paths/Flags.cpp Paths/Join.cpp Paths/JoinNumbers.cpp Paths/Machine.cpp
   Paths/Memory.cpp Paths/Numbers.cpp Paths/Objects.cpp Paths/Outputs.cpp
   Paths/PublicReads.cpp Paths/Routines.cpp Paths/Search.cpp Paths/Segment.cpp
-  Paths/Transfers.cpp Paths/Views.cpp
+  Paths/ShareLoop.cpp Paths/Transfers.cpp Paths/Views.cpp
   Structure/Allocated.cpp Structure/Composition.cpp Structure/DescribedRoles.cpp
   Structure/Descriptions.cpp Structure/ExactCheck.cpp Structure/GadgetProver.cpp
   Structure/GadgetShape.cpp Structure/Matcher.cpp Structure/Randoms.cpp

@@ -30,6 +30,9 @@ struct Site {
   std::optional<std::bitset<binary::NumLocations>> Overwritten;
   /// For a conditional branch: 1 if it was passed, 2 if taken, 3 if both.
   uint8_t Directions = 0;
+  /// For the start of a loop: how much more often its passes have differed than
+  /// they could be repeated.
+  int FailedRepeats = 0;
 };
 
 constexpr uint32_t NoLoop = ~0u;

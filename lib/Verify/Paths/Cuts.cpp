@@ -37,6 +37,7 @@ template <class Fn> void forEachValue(Path &P, Fn Visit) {
   };
   for_each(P.Core.Words, Visit);
   for_each(P.Core.Latches, Visit);
+  for_each(P.Watched, Visit);
   forEachCell(P, VisitCell);
 }
 

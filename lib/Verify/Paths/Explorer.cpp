@@ -8,6 +8,7 @@
 #include "Join.h"
 #include "Machine.h"
 #include "Routines.h"
+#include "ShareLoop.h"
 
 using namespace llvm;
 using namespace maskpass::binary;
@@ -45,13 +46,14 @@ struct LoopState {
   /// The search's counts when the loop was entered.
   uint64_t Instructions = 0, SecretSteps = 0, Calls = 0;
   std::vector<Invariant> Invariants;
+  std::unique_ptr<ShareLoop> Alike;
 };
 
 class Explorer {
 public:
   Explorer(Search &Run, Strategy How)
-      : Run(Run), How(How), Gadgets(Run),
-        MayCut(Run.Judge.scratch() != nullptr) {}
+      : Run(Run), How(How), MayCut(Run.Judge.scratch() != nullptr),
+        Gadgets(Run) {}
 
   Paths call(PathPtr P, uint32_t Address, uint32_t ReturnsTo);
   /// For a path that a Machine did not leave Done.
@@ -66,10 +68,10 @@ public:
   Exploration Result;
   uint64_t Calls = 0;
   unsigned Forks = 0;
+  const bool MayCut;
 
 private:
   Routines Gadgets;
-  const bool MayCut;
   /// While a plain function runs: the outermost, and when it is given up.
   const ImageSymbol *Plain = nullptr;
   uint64_t PlainLimit = 0;
@@ -117,7 +119,7 @@ private:
                          !Loops[Shape.Parent].Invariants.empty();
     LoopState &State = Loops[Loop];
     if (!Resumes || State.Invariants.empty())
-      State = {false, 0, 0, Run.Instructions, Run.SecretSteps, Outer.Calls, {}};
+      State = {false, 0, 0, Run.Instructions, Run.SecretSteps, Outer.Calls, {}, {}};
   }
 
   void arrive(PathPtr P, std::optional<uint32_t> From, uint32_t To,
@@ -191,7 +193,18 @@ private:
         return Outer.abandon(*P, "it has too many paths that cannot be joined");
       Machine Core(Run, *P);
       Machine::Outcome Last = Machine::Done;
-      while (!Ahead.empty() && (Last = Core.step(Ahead[0])) == Machine::Done)
+      if (Ahead.size() == Own.Sites.size() && Outer.MayCut &&
+          Outer.How.Repeats && Own.Loop != NoLoop &&
+          is_contained(Own.Successors, Block)) {
+        std::unique_ptr<ShareLoop> &Alike = Loops[Own.Loop].Alike;
+        if (!Alike)
+          Alike = std::make_unique<ShareLoop>();
+        Ahead = Ahead.drop_front(
+            Alike->runPass(Run, *P, Ahead.drop_back(), Core, Last));
+        if (Run.Interrupted != Search::None)
+          return;
+      }
+      while (Last == Machine::Done && !Ahead.empty() && (Last = Core.step(Ahead[0])) == Machine::Done)
         Ahead = Ahead.drop_front();
 
       if (Last == Machine::Done) {
@@ -455,7 +468,7 @@ Exploration explore(Search &Run, uint32_t Address, Strategy How) {
 
 PathPtr exploreRoutine(Search &Run, PathPtr Start, uint32_t Address,
                        uint64_t MaxInstructions) {
-  Explorer One(Run, {false, false, MaxInstructions});
+  Explorer One(Run, {false, false, MaxInstructions, /*Repeats=*/false});
   // The first fork is already one too many.
   One.Forks = MaxPathsAlone;
   Start->NextCut = MaxNodes;

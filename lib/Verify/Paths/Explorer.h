@@ -26,7 +26,8 @@ struct Strategy {
   /// Long loops of known length are treated as those of unknown length.
   bool Abridges = true;
   uint64_t MaxInstructions = 0;
-  /// A gadget's routine is followed once for all its calls.
+  /// A gadget's routine is followed once for all its calls, and a loop over the
+  /// shares for a few of them.
   bool Repeats = true;
   /// Another search follows if this one is no proof.
   bool StopsAtFinding = false;

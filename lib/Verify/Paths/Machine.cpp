@@ -102,6 +102,8 @@ Machine::Outcome Machine::step(SiteId Id) {
   for (unsigned Position = 0; Position < I.Operations.size() && State == Done;
        ++Position) {
     const Operation &Op = I.Operations[Position];
+    if (Watcher)
+      Watcher->starts(I, Position);
     switch (Op.Code) {
     case Opcode::Load:
     case Opcode::Store:
@@ -131,9 +133,29 @@ Machine::Outcome Machine::step(SiteId Id) {
     default:
       compute(I, Position, Here.Moves[Position]);
     }
+    if (Watcher)
+      Watcher->ends(I, Position);
   }
   Leaks.Guard = {};
   return State;
+}
+
+bool Machine::performInPublic(Site &Here, unsigned Position) {
+  const Operation &Op = Here.What->Operations[Position];
+  State = Done;
+  if (Op.computes())
+    compute(*Here.What, Position, Here.Moves[Position]);
+  else
+    transfer(*Here.What, Op);
+  return State == Done && (Op.Code != Opcode::Load || isPublic(Words[Op.To]));
+}
+
+std::optional<Spot> Machine::spotOf(const Operation &Op) {
+  const Value Base = wordIn(Op.A.From), Index = wordIn(Op.B.From);
+  if (!isPublic(Base) || !isPublic(Index))
+    return std::nullopt;
+  State = Done;
+  return follow(Table.add(numberOf(Op.A, Base), numberOf(Op.B, Index)));
 }
 
 } // namespace maskpass::verify

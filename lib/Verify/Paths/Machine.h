@@ -43,7 +43,21 @@ public:
   /// Before the first instruction of one that is.
   void enter(const Activation &Callee);
 
+  /// For a pass that is repeated: false if the operation meets a share after all.
+  bool performInPublic(Site &Here, unsigned Position);
+  /// Where a load or a store goes, if its address is public.
+  std::optional<Spot> spotOf(const binary::Operation &Op);
+  Memory &memory() { return Storage; }
+
+  /// Is told of each operation of a step.
+  struct Observer {
+    virtual ~Observer() = default;
+    virtual void starts(const binary::Instruction &I, unsigned Position) = 0;
+    virtual void ends(const binary::Instruction &I, unsigned Position) = 0;
+  };
+
   Condition Question;
+  Observer *Watcher = nullptr;
 
 private:
   using Instruction = binary::Instruction;

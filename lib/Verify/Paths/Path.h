@@ -224,6 +224,8 @@ struct Path {
   std::optional<Segment> Open;
   Pages Memory;
   std::vector<View> Views;
+  /// Words that the next cut is to describe, though no place may hold them.
+  std::vector<Value> Watched;
   std::vector<PendingOutput> Pending;
   std::map<std::pair<ObjectId, int32_t>, StaleWord> Stale;
 

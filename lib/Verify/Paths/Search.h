@@ -60,6 +60,8 @@ struct Subject {
   /// By point, the locations whose pointers are followed later. Paths on which
   /// they lead to different objects do not join there.
   std::map<uint64_t, std::set<uint64_t>> Apart;
+  /// How often a pass that was repeated has turned out different.
+  unsigned Surprises = 0;
 };
 
 /// A function that is running.

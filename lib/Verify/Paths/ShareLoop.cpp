@@ -1,0 +1,314 @@
+//===- ShareLoop.cpp - Repeats a pass for the other shares ----------------===//
+// SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
+
+#include "ShareLoop.h"
+
+#include "Cuts.h"
+
+using namespace llvm;
+using namespace maskpass::binary;
+
+namespace maskpass::verify {
+namespace {
+
+/// On fewer shares, proving two passes apart costs more than it saves.
+constexpr unsigned MinShares = 12;
+constexpr int MaxFailures = 2;
+constexpr unsigned MaxSurprises = 3;
+
+bool isWholeWord(const Operation &Op, const Spot &At) {
+  return Op.Bytes == 4 && At.Terms == 0 && At.At.Offset % 4 == 0 &&
+         (At.In == Spot::Stack || At.In == Spot::Secret);
+}
+
+bool isShare(const KeptWords &Kept, Value V, unsigned Index) {
+  const Meaning Means = Kept.meaningOf(V);
+  return Means.Is == Meaning::Share && Means.Index == Index;
+}
+
+/// Whether all that is known of the two is the same, but for the share index.
+bool areAlike(const KeptWords &Kept, Value A, Value B) {
+  if (A.kind() != Value::Kept || B.kind() != Value::Kept)
+    return false;
+  const KeptWord &One = Kept[A.serial()], &Other = Kept[B.serial()];
+  return Value::kept(A.serial(), B.word()) == A &&
+         One.Means.Detail == Other.Means.Detail &&
+         One.Support == Other.Support && One.Constant == Other.Constant;
+}
+
+/// The words of a repeated pass, by those of the proved one.
+class Counterparts {
+public:
+  explicit Counterparts(KeptWords &Kept) : Kept(Kept) {}
+
+  std::optional<unsigned> Share;
+
+  bool match(Value Proved, Value Loaded) {
+    if (!areAlike(Kept, Proved, Loaded))
+      return false;
+    if (!Share)
+      Share = Kept.meaningOf(Loaded).Index;
+    return isShare(Kept, Loaded, *Share) &&
+           Known.try_emplace(Proved.serial(), Loaded.serial()).first->second ==
+               Loaded.serial();
+  }
+
+  Value of(Value Proved) {
+    const auto [Entry, IsNew] = Known.try_emplace(Proved.serial());
+    if (IsNew) {
+      KeptWord New = Kept[Proved.serial()];
+      assert(New.Input == 0 && "an input is loaded before it is used");
+      New.Means.Index = *Share;
+      Entry->second = Kept.add(New);
+    }
+    return Value::kept(Entry->second, Proved.word());
+  }
+
+private:
+  KeptWords &Kept;
+  SmallDenseMap<Serial, Serial, 64> Known;
+};
+
+} // namespace
+
+/// Writes down a pass as the machine runs it.
+class Recorder final : public Machine::Observer {
+public:
+  Recorder(Search &Run, Path &P) : Run(Run), P(P), Before(P.Core) {}
+
+  void starts(const binary::Instruction &I, unsigned Position) override {
+    const Operation &Op = I.Operations[Position];
+    const bool Moves = Op.Code == Opcode::Load ||
+             (Op.Code == Opcode::Store && Op.C.isPlain());
+    // A narrow load would also put the bytes around it on the bus.
+    Fits &= I.Guard.isAlways() && (Op.computes() || (Moves && Op.Bytes == 4));
+    OnShares = any_of(std::array{Op.A, Op.B, Op.C},
+                      [&](Operand X) { return !isPublic(X.From); });
+    if (!OnShares || !Op.computes())
+      return;
+    for (const Operand X : {Op.A, Op.B, Op.C}) {
+      if (X.isConstant() || !isPublic(X.From))
+        continue;
+      Fits &= !isFlagOrHidden(X.From);
+      if (Fits)
+        add(Step::Needs, Position, X.From,
+            P.Open->numberOf(P.Core.Words[X.From]));
+    }
+  }
+
+  void ends(const binary::Instruction &I, unsigned Position) override {
+    const Operation &Op = I.Operations[Position];
+    if (!Fits)
+      return;
+    const bool Stores = Op.Code == Opcode::Store;
+    const Location Result = Stores ? Op.C.From : Op.To;
+    if (isPublic(Result)) {
+      Fits &= !OnShares;
+      add(Step::Public, Position);
+    } else if (Op.computes()) {
+      add(Step::Writes, Position);
+    } else {
+      Fits &= (Stores || !OnShares) && !isFlagOrHidden(Result);
+      add(Stores ? Step::Stores : Step::Loads, Position);
+      P.Watched.push_back(P.Core.Words[Result]);
+    }
+  }
+
+  /// Has the pass proved. Nothing unless it is on one share index alone.
+  std::optional<ShareLoop::Pass> finish() {
+    const std::optional<unsigned> Share = onlyShare();
+    const bool IsProved = Share && cut(Run, P, Ending::Optional);
+    ShareLoop::Pass Made = {std::move(Steps), std::exchange(P.Watched, {}),
+                            std::move(Before), P.Core, Share.value_or(0)};
+    const bool HasRandoms = P.HasKeptRandoms;
+    reviveRandoms(Run, P);
+    if (!IsProved || HasRandoms || !Run.Findings.empty())
+      return std::nullopt;
+    const auto IsOwn = [&](Value V) {
+      return V.kind() == Value::Kept && isShare(Run.Kept, V, *Share);
+    };
+    const auto LeavesOwn = [&](ArrayRef<Value> Old, ArrayRef<Value> New) {
+      return all_of(zip_equal(Old, New), [&](auto Both) {
+        const auto &[Was, Is] = Both;
+        return P.Open->isPublic(Is) || IsOwn(Is) ||
+               (Is == Was && Is.kind() == Value::Kept);
+      });
+    };
+    if (!all_of(Made.Moved, IsOwn) ||
+        !LeavesOwn(Made.Before.Words, Made.After.Words) ||
+        !LeavesOwn(Made.Before.Latches, Made.After.Latches))
+      return std::nullopt;
+    return Made;
+  }
+
+private:
+  using Step = ShareLoop::Step;
+
+  bool isPublic(Location At) const {
+    return isFlagOrHidden(At) ? P.Core.Flags[At - FirstFlag].isPublic()
+                              : P.Open->isPublic(P.Core.Words[At]);
+  }
+
+  void add(Step::Kind Does, unsigned Position, Location From = NoLocation,
+           Number Equal = {}) {
+    Steps.push_back({Does, uint8_t(Position), From, P.Open->Graph.Site, Equal,
+                     uint32_t(P.Watched.size())});
+  }
+
+  /// The index of all the words that it has met. None was in the core before.
+  std::optional<unsigned> onlyShare() const {
+    const Trace &Graph = P.Open->Graph;
+    if (!Fits || Graph.Randoms != 0 || !Graph.Revealed.empty() ||
+        !P.Views.empty())
+      return std::nullopt;
+    std::optional<unsigned> Share;
+    for (NodeId Id = 1; Id < Graph.size(); ++Id) {
+      if (Graph[Id].Op != NodeOp::Input && Graph[Id].Op != NodeOp::Carried)
+        continue;
+      const Value Word = Value::kept(P.Open->serialOf(Id));
+      if (!Share)
+        Share = Run.Kept.meaningOf(Word).Index;
+      if (Word.serial() == 0 || !isShare(Run.Kept, Word, *Share))
+        return std::nullopt;
+    }
+    const auto HasIt = [&](Value V) { return Share && isShare(Run.Kept, V, *Share); };
+    if (any_of(Before.Words, HasIt) || any_of(Before.Latches, HasIt))
+      return std::nullopt;
+    return Share;
+  }
+
+  Search &Run;
+  Path &P;
+  CoreState Before;
+  std::vector<Step> Steps;
+  bool Fits = true, OnShares = false;
+};
+
+bool ShareLoop::agree(const Search &Run, const Pass &A, const Pass &B) {
+  const auto SameStep = [](const Step &X, const Step &Y) {
+    return X.Does == Y.Does && X.Site == Y.Site && X.Equal == Y.Equal;
+  };
+  const auto SameWord = [&](Value X, Value Y) {
+    return areAlike(Run.Kept, X, Y);
+  };
+  return A.Share != B.Share &&
+         std::equal(A.Steps.begin(), A.Steps.end(), B.Steps.begin(),
+                    B.Steps.end(), SameStep) &&
+         std::equal(A.Moved.begin(), A.Moved.end(), B.Moved.begin(),
+                    B.Moved.end(), SameWord);
+}
+
+/// The proved pass has met nothing else that the core held.
+bool ShareLoop::mayStart(const Pass &Proved, const Path &P) {
+  const auto StaysPublic = [&](auto Both) {
+    return !P.Open->isPublic(std::get<0>(Both)) ||
+           P.Open->isPublic(std::get<1>(Both));
+  };
+  return P.Views.empty() &&
+         all_of(zip_equal(Proved.Before.Words, P.Core.Words), StaysPublic) &&
+         all_of(zip_equal(Proved.Before.Latches, P.Core.Latches), StaysPublic) &&
+         all_of(zip_equal(Proved.Before.Flags, P.Core.Flags), [](auto Both) {
+           return !std::get<0>(Both).isPublic() || std::get<1>(Both).isPublic();
+         });
+}
+
+bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) {
+  Counterparts Words(Run.Kept);
+  const Value Unread = Value::anyShare(Value::NoIndex);
+  const auto MayOverwrite = [&](Value Old) {
+    return P.Open->isPublic(Old) || isShare(Run.Kept, Old, *Words.Share);
+  };
+  for (const Step &Each : Proved.Steps) {
+    Site &Here = Run.Entry.Code[Each.Site];
+    const Operation &Op = Here.What->Operations[Each.Position];
+    if (Each.Does == Step::Needs) {
+      if (P.Open->numberOf(P.Core.Words[Each.From]) != Each.Equal)
+        return false;
+      continue;
+    }
+    if (Each.Does == Step::Writes) {
+      if (isFlagOrHidden(Op.To))
+        P.Core.Flags[Op.To - FirstFlag].Sources = {Unread};
+      else
+        P.Core.Words[Op.To] = Unread;
+      continue;
+    }
+    P.Open->Graph.Site = Each.Site;
+    ++Run.Instructions;
+    if (Each.Does == Step::Public) {
+      if (!Core.performInPublic(Here, Each.Position))
+        return false;
+      continue;
+    }
+    const std::optional<Spot> At = Core.spotOf(Op);
+    if (!At || !isWholeWord(Op, *At))
+      return false;
+    if (Each.Does == Step::Loads) {
+      if (!Words.match(Proved.Moved[Each.Word], Core.memory().load(*At, 4)))
+        return false;
+      P.Core.Words[Op.To] = Unread;
+    } else if (Words.Share && (Run.Entry.Asked.Leakage == Model::Value ||
+                               MayOverwrite(Core.memory().peek(*At, 4)))) {
+      Core.memory().store(*At, 4, Words.of(Proved.Moved[Each.Word]),
+                          Here.What->MovesStack);
+    } else {
+      return false;
+    }
+  }
+  if (!Words.Share)
+    return false;
+
+  for (auto [Held, Left] : zip_equal(P.Core.Words, Proved.After.Words))
+    if (isShare(Run.Kept, Left, Proved.Share))
+      Held = Words.of(Left);
+  for (auto [Held, Left] : zip_equal(P.Core.Latches, Proved.After.Latches))
+    if (isShare(Run.Kept, Left, Proved.Share))
+      Held = Words.of(Left);
+    else if (P.Open->isPublic(Left))
+      Held = {};
+  ++Run.SecretSteps;
+  return true;
+}
+
+size_t ShareLoop::runPass(Search &Run, Path &P, ArrayRef<SiteId> Body,
+                          Machine &Core, Machine::Outcome &Last) {
+  // The first pass differs, since only share 0 takes in constants.
+  if (GaveUp || Body.empty() || P.Open->Graph.shares() < MinShares ||
+      Run.Entry.Surprises >= MaxSurprises || ++Passes == 1)
+    return 0;
+  int &Failures = Run.Entry.Code[Body[0]].FailedRepeats;
+  if (Repeats && mayStart(*Proved, P)) {
+    if (!repeat(Run, P, Core, *Proved)) {
+      Failures = INT_MAX;
+      ++Run.Entry.Surprises;
+      Run.Interrupted = Search::Lesson;
+    }
+    return Body.size();
+  }
+
+  GaveUp = true;
+  if (Repeats || Failures > MaxFailures || !P.Views.empty() ||
+      !cut(Run, P, Ending::Optional))
+    return 0;
+  if (P.HasKeptRandoms) {
+    reviveRandoms(Run, P);
+    ++Failures;
+    return 0;
+  }
+  Recorder Notes(Run, P);
+  Core.Watcher = &Notes;
+  size_t Ran = 0;
+  while (Ran < Body.size() && (Last = Core.step(Body[Ran])) == Machine::Done)
+    ++Ran;
+  Core.Watcher = nullptr;
+  std::optional<Pass> Next =
+      Ran == Body.size() ? Notes.finish() : std::nullopt;
+  P.Watched.clear();
+  GaveUp = !Next || (Proved && !agree(Run, *Proved, *Next));
+  Repeats = !GaveUp && Proved;
+  Failures += GaveUp ? 1 : Repeats ? -1 : 0;
+  Proved = std::move(Next);
+  return Ran;
+}
+
+} // namespace maskpass::verify
