@@ -73,6 +73,16 @@ public:
       : Entry(File, Lifter, Asked), Asked(Asked), Address(Address) {}
 
   Report run() {
+    Report First = tryProvers();
+    if (First.Outcome == Status::Secure || !Entry.DoubtsArray)
+      return First;
+    Entry.PrefersConstants = true;
+    Report Second = tryProvers();
+    return Second.Outcome == Status::Secure ? Second : First;
+  }
+
+private:
+  Report tryProvers() {
     if (const MaskingScheme &Scheme = schemeOf(Asked.Entry.Options);
         Scheme.reusesMasks() && !Scheme.hasLinearMasks()) {
       Strategy How = {true, false, Asked.MaxInstructions};
@@ -93,7 +103,6 @@ public:
     return std::move(*Best);
   }
 
-private:
   Report prove(MakeProver Make) {
     Exploration Seen;
     Report Joined = attempt(Make, {true, true, Asked.MaxInstructions}, Seen);

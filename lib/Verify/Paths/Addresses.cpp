@@ -13,6 +13,7 @@ constexpr int32_t MaxStackBytes = 1 << 24;
 constexpr int64_t MaxLocalBytes = 1 << 16;
 /// Flash may start at zero, but then with the core's exception vectors.
 constexpr uint32_t VectorBytes = 64;
+constexpr int64_t MaxOverhang = 8;
 
 constexpr const char *NotFollowed =
     "an address is computed in a way that cannot be followed to one share";
@@ -235,6 +236,15 @@ private:
       Found.Where.Sample = 0;
   }
 
+  /// The array at the constant, or one that ends just before it.
+  std::optional<Local> arrayNearConstant() const {
+    for (const int64_t Back : seq(MaxOverhang))
+      if (std::optional<Local> There = localAt(Found.At.Offset - Back);
+          There && There->IsArray)
+        return There;
+    return std::nullopt;
+  }
+
   bool findArray() {
     const std::optional<Local> AtConstant = localAt(Found.At.Offset);
     if (AtConstant && AtConstant->IsArray)
@@ -243,6 +253,15 @@ private:
     if (AtConstant && AtConstant->IsArray && !(Chosen && Chosen->IsArray)) {
       Chosen = AtConstant;
       Found.Where.Sample = 0;
+    }
+    if (const std::optional<Local> Near = arrayNearConstant();
+        Near && !(Chosen && Chosen->Bytes == Near->Bytes)) {
+      Run.Entry.DoubtsArray = true;
+      if (Run.Entry.PrefersConstants) {
+        Chosen = Near;
+        Found.Where.Sample =
+            std::min<int64_t>(0, Near->Bytes.End - 1 - Found.At.Offset);
+      }
     }
     if (!Chosen)
       return false;

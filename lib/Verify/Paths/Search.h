@@ -62,6 +62,9 @@ struct Subject {
   std::map<uint64_t, std::set<uint64_t>> Apart;
   /// How often a pass that was repeated has turned out different.
   unsigned Surprises = 0;
+  /// Whether the constant of an address and its likely value have named
+  /// different local arrays, and whether the constant then decides.
+  bool DoubtsArray = false, PrefersConstants = false;
 };
 
 /// A function that is running.

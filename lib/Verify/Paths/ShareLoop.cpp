@@ -21,9 +21,13 @@ bool isWholeWord(const Operation &Op, const Spot &At) {
          (At.In == Spot::Stack || At.In == Spot::Secret);
 }
 
-bool isShare(const KeptWords &Kept, Value V, unsigned Index) {
-  const Meaning Means = Kept.meaningOf(V);
-  return Means.Is == Meaning::Share && Means.Index == Index;
+bool isShare(const KeptWords &Kept, Value V) {
+  return V.kind() == Value::Kept && Kept.meaningOf(V).Is == Meaning::Share;
+}
+
+/// Whether the proved pass has put it there.
+bool isNew(Value Before, Value After) {
+  return After.kind() == Value::Kept && After != Before;
 }
 
 /// Whether all that is known of the two is the same, but for the share index.
@@ -39,26 +43,32 @@ bool areAlike(const KeptWords &Kept, Value A, Value B) {
 /// The words of a repeated pass, by those of the proved one.
 class Counterparts {
 public:
-  explicit Counterparts(KeptWords &Kept) : Kept(Kept) {}
+  Counterparts(KeptWords &Kept, unsigned Shares) : Kept(Kept), Shares(Shares) {}
 
-  std::optional<unsigned> Share;
+  /// How much higher the share indices are, once a load has told.
+  std::optional<unsigned> Shift;
 
   bool match(Value Proved, Value Loaded) {
-    if (!areAlike(Kept, Proved, Loaded))
+    if (!areAlike(Kept, Proved, Loaded) || !isShare(Kept, Loaded))
       return false;
-    if (!Share)
-      Share = Kept.meaningOf(Loaded).Index;
-    return isShare(Kept, Loaded, *Share) &&
+    const unsigned Index = Kept.meaningOf(Loaded).Index;
+    if (!Shift)
+      Shift = (Shares + Index - Kept.meaningOf(Proved).Index) % Shares;
+    return Index == indexFor(Proved) &&
            Known.try_emplace(Proved.serial(), Loaded.serial()).first->second ==
                Loaded.serial();
+  }
+
+  unsigned indexFor(Value Proved) const {
+    return (Kept.meaningOf(Proved).Index + *Shift) % Shares;
   }
 
   Value of(Value Proved) {
     const auto [Entry, IsNew] = Known.try_emplace(Proved.serial());
     if (IsNew) {
       KeptWord New = Kept[Proved.serial()];
-      assert(New.Input == 0 && "an input is loaded before it is used");
-      New.Means.Index = *Share;
+      New.Input = 0;
+      New.Means.Index = indexFor(Proved);
       Entry->second = Kept.add(New);
     }
     return Value::kept(Entry->second, Proved.word());
@@ -66,6 +76,7 @@ public:
 
 private:
   KeptWords &Kept;
+  const unsigned Shares;
   SmallDenseMap<Serial, Serial, 64> Known;
 };
 
@@ -114,29 +125,26 @@ public:
     }
   }
 
-  /// Has the pass proved. Nothing unless it is on one share index alone.
+  /// Has the pass proved. Nothing unless it only computes on shares that it loads.
   std::optional<ShareLoop::Pass> finish() {
-    const std::optional<unsigned> Share = onlyShare();
-    const bool IsProved = Share && cut(Run, P, Ending::Optional);
+    const bool IsProved = standsAlone() && cut(Run, P, Ending::Optional);
     ShareLoop::Pass Made = {std::move(Steps), std::exchange(P.Watched, {}),
-                            std::move(Before), P.Core, Share.value_or(0)};
+                            std::move(Before), P.Core};
     const bool HasRandoms = P.HasKeptRandoms;
     reviveRandoms(Run, P);
     if (!IsProved || HasRandoms || !Run.Findings.empty())
       return std::nullopt;
-    const auto IsOwn = [&](Value V) {
-      return V.kind() == Value::Kept && isShare(Run.Kept, V, *Share);
-    };
-    const auto LeavesOwn = [&](ArrayRef<Value> Old, ArrayRef<Value> New) {
+    const auto IsShare = [&](Value V) { return isShare(Run.Kept, V); };
+    const auto LeavesShares = [&](ArrayRef<Value> Old, ArrayRef<Value> New) {
       return all_of(zip_equal(Old, New), [&](auto Both) {
         const auto &[Was, Is] = Both;
-        return P.Open->isPublic(Is) || IsOwn(Is) ||
+        return P.Open->isPublic(Is) || IsShare(Is) ||
                (Is == Was && Is.kind() == Value::Kept);
       });
     };
-    if (!all_of(Made.Moved, IsOwn) ||
-        !LeavesOwn(Made.Before.Words, Made.After.Words) ||
-        !LeavesOwn(Made.Before.Latches, Made.After.Latches))
+    if (Made.Moved.empty() || !all_of(Made.Moved, IsShare) ||
+        !LeavesShares(Made.Before.Words, Made.After.Words) ||
+        !LeavesShares(Made.Before.Latches, Made.After.Latches))
       return std::nullopt;
     return Made;
   }
@@ -155,26 +163,23 @@ private:
                      uint32_t(P.Watched.size())});
   }
 
-  /// The index of all the words that it has met. None was in the core before.
-  std::optional<unsigned> onlyShare() const {
+  /// Whether all the words that it has met are shares from memory.
+  bool standsAlone() const {
     const Trace &Graph = P.Open->Graph;
     if (!Fits || Graph.Randoms != 0 || !Graph.Revealed.empty() ||
         !P.Views.empty())
-      return std::nullopt;
-    std::optional<unsigned> Share;
-    for (NodeId Id = 1; Id < Graph.size(); ++Id) {
+      return false;
+    SmallDenseSet<Serial, 16> InCore;
+    for (const Value Held : concat<const Value>(Before.Words, Before.Latches))
+      if (Held.kind() == Value::Kept)
+        InCore.insert(Held.serial());
+    return all_of(seq(1u, Graph.size()), [&](NodeId Id) {
       if (Graph[Id].Op != NodeOp::Input && Graph[Id].Op != NodeOp::Carried)
-        continue;
-      const Value Word = Value::kept(P.Open->serialOf(Id));
-      if (!Share)
-        Share = Run.Kept.meaningOf(Word).Index;
-      if (Word.serial() == 0 || !isShare(Run.Kept, Word, *Share))
-        return std::nullopt;
-    }
-    const auto HasIt = [&](Value V) { return Share && isShare(Run.Kept, V, *Share); };
-    if (any_of(Before.Words, HasIt) || any_of(Before.Latches, HasIt))
-      return std::nullopt;
-    return Share;
+        return true;
+      const Serial Own = P.Open->serialOf(Id);
+      return Own != 0 && !InCore.contains(Own) &&
+             isShare(Run.Kept, Value::kept(Own));
+    });
   }
 
   Search &Run;
@@ -191,7 +196,7 @@ bool ShareLoop::agree(const Search &Run, const Pass &A, const Pass &B) {
   const auto SameWord = [&](Value X, Value Y) {
     return areAlike(Run.Kept, X, Y);
   };
-  return A.Share != B.Share &&
+  return Run.Kept.meaningOf(A.Moved[0]).Index != Run.Kept.meaningOf(B.Moved[0]).Index &&
          std::equal(A.Steps.begin(), A.Steps.end(), B.Steps.begin(),
                     B.Steps.end(), SameStep) &&
          std::equal(A.Moved.begin(), A.Moved.end(), B.Moved.begin(),
@@ -213,10 +218,15 @@ bool ShareLoop::mayStart(const Pass &Proved, const Path &P) {
 }
 
 bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) {
-  Counterparts Words(Run.Kept);
+  Counterparts Words(Run.Kept, P.Open->Graph.shares());
   const Value Unread = Value::anyShare(Value::NoIndex);
-  const auto MayOverwrite = [&](Value Old) {
-    return P.Open->isPublic(Old) || isShare(Run.Kept, Old, *Words.Share);
+  const auto MayOverwrite = [&](const Spot &At, Value New) {
+    if (Run.Entry.Asked.Leakage == Model::Value)
+      return true;
+    const Value Old = Core.memory().peek(At, 4);
+    return P.Open->isPublic(Old) ||
+           (isShare(Run.Kept, Old) &&
+            Run.Kept.meaningOf(Old).Index == Words.indexFor(New));
   };
   for (const Step &Each : Proved.Steps) {
     Site &Here = Run.Entry.Code[Each.Site];
@@ -247,22 +257,23 @@ bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) 
       if (!Words.match(Proved.Moved[Each.Word], Core.memory().load(*At, 4)))
         return false;
       P.Core.Words[Op.To] = Unread;
-    } else if (Words.Share && (Run.Entry.Asked.Leakage == Model::Value ||
-                               MayOverwrite(Core.memory().peek(*At, 4)))) {
+    } else if (Words.Shift && MayOverwrite(*At, Proved.Moved[Each.Word])) {
       Core.memory().store(*At, 4, Words.of(Proved.Moved[Each.Word]),
                           Here.What->MovesStack);
     } else {
       return false;
     }
   }
-  if (!Words.Share)
+  if (!Words.Shift)
     return false;
 
-  for (auto [Held, Left] : zip_equal(P.Core.Words, Proved.After.Words))
-    if (isShare(Run.Kept, Left, Proved.Share))
+  for (auto [Held, Was, Left] :
+       zip_equal(P.Core.Words, Proved.Before.Words, Proved.After.Words))
+    if (isNew(Was, Left))
       Held = Words.of(Left);
-  for (auto [Held, Left] : zip_equal(P.Core.Latches, Proved.After.Latches))
-    if (isShare(Run.Kept, Left, Proved.Share))
+  for (auto [Held, Was, Left] :
+       zip_equal(P.Core.Latches, Proved.Before.Latches, Proved.After.Latches))
+    if (isNew(Was, Left))
       Held = Words.of(Left);
     else if (P.Open->isPublic(Left))
       Held = {};

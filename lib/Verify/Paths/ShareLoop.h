@@ -7,8 +7,8 @@
 ///   proved     load x_2, y_2; ...; store z_2     z is x ^ y
 ///   repeated   load x_3, y_3;      store z_3     z is x ^ y
 ///
-/// All the words of such a pass have one share index, so no probe on it shows
-/// more. A pass that turns out different makes the search start again without.
+/// Such a pass has no random word, so its proof holds as well with all the share
+/// indices shifted. A pass that turns out different makes the search start again without.
 #ifndef MASKPASS_LIB_VERIFY_PATHS_SHARELOOP_H
 #define MASKPASS_LIB_VERIFY_PATHS_SHARELOOP_H
 
@@ -45,7 +45,6 @@ private:
     /// The words that it loads and stores. Each is Kept.
     std::vector<Value> Moved;
     CoreState Before, After;
-    unsigned Share;
   };
 
   static bool agree(const Search &Run, const Pass &A, const Pass &B);
