@@ -245,6 +245,8 @@ public:
   /// Words that must mean a Share with that index, since they lie where a load
   /// will take them for one: in a secret, or in an array at an unknown offset.
   std::vector<std::pair<NodeId, unsigned>> StoredShares;
+  /// Words that lie in that share of a local. No proof rests on it.
+  std::vector<std::pair<NodeId, unsigned>> LikelyShares;
   /// Sums that the run took for declassified values, and went on with as such.
   std::vector<NodeId> Revealed;
   uint64_t Randoms = 0;

@@ -119,7 +119,8 @@ private:
                          !Loops[Shape.Parent].Invariants.empty();
     LoopState &State = Loops[Loop];
     if (!Resumes || State.Invariants.empty())
-      State = {false, 0, 0, Run.Instructions, Run.SecretSteps, Outer.Calls, {}, {}};
+      State = {false,           0,           0,  Run.Instructions,
+               Run.SecretSteps, Outer.Calls, {}, {}};
   }
 
   void arrive(PathPtr P, std::optional<uint32_t> From, uint32_t To,
@@ -204,7 +205,8 @@ private:
         if (Run.Interrupted != Search::None)
           return;
       }
-      while (Last == Machine::Done && !Ahead.empty() && (Last = Core.step(Ahead[0])) == Machine::Done)
+      while (Last == Machine::Done && !Ahead.empty() &&
+             (Last = Core.step(Ahead[0])) == Machine::Done)
         Ahead = Ahead.drop_front();
 
       if (Last == Machine::Done) {

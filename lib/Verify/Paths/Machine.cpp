@@ -143,9 +143,16 @@ Machine::Outcome Machine::step(SiteId Id) {
 bool Machine::performInPublic(Site &Here, unsigned Position) {
   const Operation &Op = Here.What->Operations[Position];
   State = Done;
-  if (Op.computes())
+  if (Op.computes()) {
     compute(*Here.What, Position, Here.Moves[Position]);
-  else
+    return State == Done;
+  }
+  // Separators load from the stack, which needs nothing else looked at.
+  if (const std::optional<Spot> From =
+          Op.Code == Opcode::Load ? spotOf(Op) : std::nullopt;
+      From && From->In == Spot::Stack)
+    Words[Op.To] = Storage.load(*From, Op.Bytes);
+  else if (State == Done)
     transfer(*Here.What, Op);
   return State == Done && (Op.Code != Opcode::Load || isPublic(Words[Op.To]));
 }

@@ -43,7 +43,8 @@ public:
   /// Before the first instruction of one that is.
   void enter(const Activation &Callee);
 
-  /// For a pass that is repeated: false if the operation meets a share after all.
+  /// For a pass that is repeated: false if the operation meets a share after
+  /// all.
   bool performInPublic(Site &Here, unsigned Position);
   /// Where a load or a store goes, if its address is public.
   std::optional<Spot> spotOf(const binary::Operation &Op);

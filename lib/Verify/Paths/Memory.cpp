@@ -173,18 +173,28 @@ Value Memory::read(const Spot &From, unsigned Bytes, bool ByCore) {
   return assemble(ArrayRef(Parts).take_front(Bytes));
 }
 
+/// Nearly all accesses are to a whole word that was stored as one.
+const Cell *Memory::wholeWordAt(const Spot &From, unsigned Bytes) const {
+  if (Bytes != 4 || From.Terms != 0 || From.At.Offset % 4 != 0 ||
+      !P.Views.empty())
+    return nullptr;
+  const Cell *Noted = P.Memory.find(From.At);
+  return Noted && Noted->Written == 0xf && Noted->isWhole() &&
+                 Noted->Bytes[0].kind() <= Value::Kept &&
+                 Noted->Bytes[0].turn() == 0
+             ? Noted
+             : nullptr;
+}
+
 Value Memory::load(const Spot &From, unsigned Bytes) {
-  // Nearly all loads are of a whole word that was stored as one.
-  if (Bytes == 4 && From.Terms == 0 && From.At.Offset % 4 == 0 &&
-      P.Views.empty())
-    if (const Cell *Noted = P.Memory.find(From.At);
-        Noted && Noted->Written == 0xf && Noted->isWhole() &&
-        Noted->Bytes[0].kind() <= Value::Kept && Noted->Bytes[0].turn() == 0)
-      return Noted->Bytes[0];
+  if (const Cell *Noted = wholeWordAt(From, Bytes))
+    return Noted->Bytes[0];
   return read(From, Bytes, /*ByCore=*/false);
 }
 
 Value Memory::peek(const Spot &From, unsigned Bytes) {
+  if (const Cell *Noted = wholeWordAt(From, Bytes); Noted && Noted->Litter == 0)
+    return Noted->Bytes[0];
   return read(From, Bytes, /*ByCore=*/true);
 }
 
@@ -253,14 +263,31 @@ bool Memory::mayBeInArray(const Spot &To) const {
   });
 }
 
+void Memory::suggestIndex(const Spot &To, NodeId Stored) {
+  for (const Activation &Each : Run.Calls)
+    if (Each.Frame && To.At.Object == Objects::Stack)
+      for (const auto &[Below, Slot] : Each.Frame->Slots)
+        if (const uint32_t Offset = To.At.Offset - (Each.Top - Below);
+            Slot.Stride != 0 && Offset < Slot.Bytes)
+          P.Open->Graph.LikelyShares.emplace_back(Stored, Offset / Slot.Stride);
+}
+
 void Memory::store(const Spot &To, unsigned Bytes, Value New, bool Saves) {
   settleViews(To, Bytes, /*Stores=*/true);
   Segment &Open = *P.Open;
   if (!Open.isPublic(New) &&
       (To.In == Spot::Secret || To.Terms != 0 || mayBeInArray(To)))
     Open.Graph.LastStored = Open.Graph.size();
+  if (To.In == Spot::Stack && To.Terms == 0 && New.kind() == Value::Traced &&
+      !Open.isPublic(New))
+    suggestIndex(To, New.word().node());
   if (To.In == Spot::Secret) {
-    if (!Open.isPublic(New))
+    // What is kept as that share needs no second proof that it is one.
+    const Meaning Means = Run.Kept.meaningOf(New);
+    const bool IsProved =
+        New.kind() == Value::Kept && !Run.Judge.joinsAllWords() &&
+        Means.Is == Meaning::Share && Means.Index == To.At.Share;
+    if (!Open.isPublic(New) && !IsProved)
       Open.Graph.StoredShares.emplace_back(Open.wordOf(New).node(),
                                            To.At.Share);
     Span &Written = P.Written[To.At.Object];

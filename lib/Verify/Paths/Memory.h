@@ -40,6 +40,8 @@ public:
   void markLitter(Span Bytes);
 
 private:
+  const Cell *wholeWordAt(const Spot &From, unsigned Bytes) const;
+  void suggestIndex(const Spot &To, NodeId Stored);
   /// False only for a spill or a saved register.
   bool mayBeInArray(const Spot &To) const;
   // Memory.cpp

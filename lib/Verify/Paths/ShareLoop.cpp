@@ -25,11 +25,6 @@ bool isShare(const KeptWords &Kept, Value V) {
   return V.kind() == Value::Kept && Kept.meaningOf(V).Is == Meaning::Share;
 }
 
-/// Whether the proved pass has put it there.
-bool isNew(Value Before, Value After) {
-  return After.kind() == Value::Kept && After != Before;
-}
-
 /// Whether all that is known of the two is the same, but for the share index.
 bool areAlike(const KeptWords &Kept, Value A, Value B) {
   if (A.kind() != Value::Kept || B.kind() != Value::Kept)
@@ -39,6 +34,8 @@ bool areAlike(const KeptWords &Kept, Value A, Value B) {
          One.Means.Detail == Other.Means.Detail &&
          One.Support == Other.Support && One.Constant == Other.Constant;
 }
+
+} // namespace
 
 /// The words of a repeated pass, by those of the proved one.
 class Counterparts {
@@ -80,8 +77,6 @@ private:
   SmallDenseMap<Serial, Serial, 64> Known;
 };
 
-} // namespace
-
 /// Writes down a pass as the machine runs it.
 class Recorder final : public Machine::Observer {
 public:
@@ -89,8 +84,8 @@ public:
 
   void starts(const binary::Instruction &I, unsigned Position) override {
     const Operation &Op = I.Operations[Position];
-    const bool Moves = Op.Code == Opcode::Load ||
-             (Op.Code == Opcode::Store && Op.C.isPlain());
+    const bool Moves =
+        Op.Code == Opcode::Load || (Op.Code == Opcode::Store && Op.C.isPlain());
     // A narrow load would also put the bytes around it on the bus.
     Fits &= I.Guard.isAlways() && (Op.computes() || (Moves && Op.Bytes == 4));
     OnShares = any_of(std::array{Op.A, Op.B, Op.C},
@@ -125,11 +120,12 @@ public:
     }
   }
 
-  /// Has the pass proved. Nothing unless it only computes on shares that it loads.
+  /// Has the pass proved. Nothing unless it only computes on shares.
   std::optional<ShareLoop::Pass> finish() {
-    const bool IsProved = standsAlone() && cut(Run, P, Ending::Optional);
+    const bool IsProved = meetsOnlyShares() && cut(Run, P, Ending::Optional);
+    dropUnread();
     ShareLoop::Pass Made = {std::move(Steps), std::exchange(P.Watched, {}),
-                            std::move(Before), P.Core};
+                            std::move(Before), P.Core, std::move(Met)};
     const bool HasRandoms = P.HasKeptRandoms;
     reviveRandoms(Run, P);
     if (!IsProved || HasRandoms || !Run.Findings.empty())
@@ -163,22 +159,42 @@ private:
                      uint32_t(P.Watched.size())});
   }
 
-  /// Whether all the words that it has met are shares from memory.
-  bool standsAlone() const {
+  /// Most flags and separators are overwritten before anything reads them.
+  void dropUnread() {
+    std::bitset<NumLocations> Overwritten;
+    std::vector<Step> Left;
+    for (const Step &Each : reverse(Steps)) {
+      const Operation &Op =
+          Run.Entry.Code[Each.Site].What->Operations[Each.Position];
+      if (Each.Does == Step::Needs) {
+        Overwritten.reset(Each.From);
+      } else if (Op.computes() && Overwritten[Op.To]) {
+        continue;
+      } else {
+        if (Op.Code != Opcode::Store)
+          Overwritten.set(Op.To);
+        if (Each.Does != Step::Writes)
+          Overwritten.reset(Op.A.From).reset(Op.B.From);
+        if (Each.Does == Step::Public)
+          Overwritten.reset(Op.C.From);
+      }
+      Left.push_back(Each);
+    }
+    Steps.assign(Left.rbegin(), Left.rend());
+  }
+
+  /// Whether all the words that it has met are shares. Fills in Met.
+  bool meetsOnlyShares() {
     const Trace &Graph = P.Open->Graph;
     if (!Fits || Graph.Randoms != 0 || !Graph.Revealed.empty() ||
         !P.Views.empty())
       return false;
-    SmallDenseSet<Serial, 16> InCore;
-    for (const Value Held : concat<const Value>(Before.Words, Before.Latches))
-      if (Held.kind() == Value::Kept)
-        InCore.insert(Held.serial());
     return all_of(seq(1u, Graph.size()), [&](NodeId Id) {
       if (Graph[Id].Op != NodeOp::Input && Graph[Id].Op != NodeOp::Carried)
         return true;
       const Serial Own = P.Open->serialOf(Id);
-      return Own != 0 && !InCore.contains(Own) &&
-             isShare(Run.Kept, Value::kept(Own));
+      Met.insert(Own);
+      return Own != 0 && isShare(Run.Kept, Value::kept(Own));
     });
   }
 
@@ -186,6 +202,7 @@ private:
   Path &P;
   CoreState Before;
   std::vector<Step> Steps;
+  DenseSet<Serial> Met;
   bool Fits = true, OnShares = false;
 };
 
@@ -196,29 +213,33 @@ bool ShareLoop::agree(const Search &Run, const Pass &A, const Pass &B) {
   const auto SameWord = [&](Value X, Value Y) {
     return areAlike(Run.Kept, X, Y);
   };
-  return Run.Kept.meaningOf(A.Moved[0]).Index != Run.Kept.meaningOf(B.Moved[0]).Index &&
+  return Run.Kept.meaningOf(A.Moved[0]).Index !=
+             Run.Kept.meaningOf(B.Moved[0]).Index &&
          std::equal(A.Steps.begin(), A.Steps.end(), B.Steps.begin(),
                     B.Steps.end(), SameStep) &&
          std::equal(A.Moved.begin(), A.Moved.end(), B.Moved.begin(),
                     B.Moved.end(), SameWord);
 }
 
-/// The proved pass has met nothing else that the core held.
-bool ShareLoop::mayStart(const Pass &Proved, const Path &P) {
-  const auto StaysPublic = [&](auto Both) {
-    return !P.Open->isPublic(std::get<0>(Both)) ||
-           P.Open->isPublic(std::get<1>(Both));
+/// What the proved pass has not met may be anything.
+bool ShareLoop::mayStart(Pass &Proved, Path &P, Counterparts &Words) {
+  const auto Fit = [&](const auto &Then, const auto &Now) {
+    return std::equal(Then.begin(), Then.end(), Now.begin(),
+                      [&](Value Was, Value Is) {
+                        if (Was.kind() == Value::Kept)
+                          return !Proved.hasMet(Was) || Words.match(Was, Is);
+                        return Was == Is || P.Open->isPublic(Is);
+                      });
   };
-  return P.Views.empty() &&
-         all_of(zip_equal(Proved.Before.Words, P.Core.Words), StaysPublic) &&
-         all_of(zip_equal(Proved.Before.Latches, P.Core.Latches), StaysPublic) &&
+  return P.Views.empty() && Fit(Proved.Before.Words, P.Core.Words) &&
+         Fit(Proved.Before.Latches, P.Core.Latches) &&
          all_of(zip_equal(Proved.Before.Flags, P.Core.Flags), [](auto Both) {
            return !std::get<0>(Both).isPublic() || std::get<1>(Both).isPublic();
          });
 }
 
-bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) {
-  Counterparts Words(Run.Kept, P.Open->Graph.shares());
+bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, Pass &Proved,
+                       Counterparts &Words) {
   const Value Unread = Value::anyShare(Value::NoIndex);
   const auto MayOverwrite = [&](const Spot &At, Value New) {
     if (Run.Entry.Asked.Leakage == Model::Value)
@@ -244,7 +265,6 @@ bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) 
       continue;
     }
     P.Open->Graph.Site = Each.Site;
-    ++Run.Instructions;
     if (Each.Does == Step::Public) {
       if (!Core.performInPublic(Here, Each.Position))
         return false;
@@ -253,6 +273,7 @@ bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) 
     const std::optional<Spot> At = Core.spotOf(Op);
     if (!At || !isWholeWord(Op, *At))
       return false;
+    ++Run.Instructions;
     if (Each.Does == Step::Loads) {
       if (!Words.match(Proved.Moved[Each.Word], Core.memory().load(*At, 4)))
         return false;
@@ -267,13 +288,16 @@ bool ShareLoop::repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved) 
   if (!Words.Shift)
     return false;
 
+  const auto IsOwn = [&](Value Was, Value Left) {
+    return Left.kind() == Value::Kept && (Left != Was || Proved.hasMet(Was));
+  };
   for (auto [Held, Was, Left] :
        zip_equal(P.Core.Words, Proved.Before.Words, Proved.After.Words))
-    if (isNew(Was, Left))
+    if (IsOwn(Was, Left))
       Held = Words.of(Left);
   for (auto [Held, Was, Left] :
        zip_equal(P.Core.Latches, Proved.Before.Latches, Proved.After.Latches))
-    if (isNew(Was, Left))
+    if (IsOwn(Was, Left))
       Held = Words.of(Left);
     else if (P.Open->isPublic(Left))
       Held = {};
@@ -288,8 +312,9 @@ size_t ShareLoop::runPass(Search &Run, Path &P, ArrayRef<SiteId> Body,
       Run.Entry.Surprises >= MaxSurprises || ++Passes == 1)
     return 0;
   int &Failures = Run.Entry.Code[Body[0]].FailedRepeats;
-  if (Repeats && mayStart(*Proved, P)) {
-    if (!repeat(Run, P, Core, *Proved)) {
+  Counterparts Words(Run.Kept, P.Open->Graph.shares());
+  if (Repeats && mayStart(*Proved, P, Words)) {
+    if (!repeat(Run, P, Core, *Proved, Words)) {
       Failures = INT_MAX;
       ++Run.Entry.Surprises;
       Run.Interrupted = Search::Lesson;
@@ -312,8 +337,7 @@ size_t ShareLoop::runPass(Search &Run, Path &P, ArrayRef<SiteId> Body,
   while (Ran < Body.size() && (Last = Core.step(Body[Ran])) == Machine::Done)
     ++Ran;
   Core.Watcher = nullptr;
-  std::optional<Pass> Next =
-      Ran == Body.size() ? Notes.finish() : std::nullopt;
+  std::optional<Pass> Next = Ran == Body.size() ? Notes.finish() : std::nullopt;
   P.Watched.clear();
   GaveUp = !Next || (Proved && !agree(Run, *Proved, *Next));
   Repeats = !GaveUp && Proved;

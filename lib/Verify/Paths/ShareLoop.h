@@ -1,20 +1,24 @@
 //===- ShareLoop.h - Repeats a pass for the other shares ------------------===//
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
-/// \file A loop over the shares does to each what it did to the one before. Two passes
-/// are proved in full. If they agree, each later one only runs its public work,
-/// checks that it loads words with the same meanings, and stores the results:
+/// \file A loop over the shares does to each what it did to the one before. Two
+/// passes are proved in full. If they agree, each later one only runs its
+/// public work, checks that it loads words with the same meanings, and stores
+/// the results:
 ///
 ///   proved     load x_2, y_2; ...; store z_2     z is x ^ y
 ///   repeated   load x_3, y_3;      store z_3     z is x ^ y
 ///
-/// Such a pass has no random word, so its proof holds as well with all the share
-/// indices shifted. A pass that turns out different makes the search start again without.
+/// Such a pass has no random word, so its proof holds as well with all the
+/// share indices shifted. A pass that turns out different makes the search
+/// start again without.
 #ifndef MASKPASS_LIB_VERIFY_PATHS_SHARELOOP_H
 #define MASKPASS_LIB_VERIFY_PATHS_SHARELOOP_H
 
 #include "Machine.h"
 
 namespace maskpass::verify {
+
+class Counterparts;
 
 class ShareLoop {
 public:
@@ -45,11 +49,18 @@ private:
     /// The words that it loads and stores. Each is Kept.
     std::vector<Value> Moved;
     CoreState Before, After;
+    /// The older words that it has read or overwritten.
+    llvm::DenseSet<Serial> Met;
+
+    bool hasMet(Value V) const {
+      return V.kind() == Value::Kept && Met.contains(V.serial());
+    }
   };
 
   static bool agree(const Search &Run, const Pass &A, const Pass &B);
-  static bool mayStart(const Pass &Proved, const Path &P);
-  static bool repeat(Search &Run, Path &P, Machine &Core, const Pass &Proved);
+  static bool mayStart(Pass &Proved, Path &P, Counterparts &Words);
+  static bool repeat(Search &Run, Path &P, Machine &Core, Pass &Proved,
+                     Counterparts &Words);
 
   std::optional<Pass> Proved;
   unsigned Passes = 0;

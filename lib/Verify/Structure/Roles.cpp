@@ -438,6 +438,9 @@ private:
       if (!differ(X, Y))
         Indices.join(X, Y);
     };
+    for (const auto &[Stored, Index] : Graph.LikelyShares)
+      if (Index < Shares)
+        Suggest(IndexOf(Stored), Index);
     for (const Transition &T : Graph.Transitions)
       Suggest(IndexOf(T.older().node()), IndexOf(T.newer().node()));
   }
