@@ -38,10 +38,11 @@ std::string describeArguments(const Request &Asked) {
 void addAssumptions(Search &Run) {
   const Subject &Entry = Run.Entry;
   const auto &Parameters = Entry.Asked.Entry.Interface.Parameters;
-  if (count_if(Parameters, [](const Parameter &P) { return P.isSecret(); }) > 1)
+  if (count_if(ArrayRef(Parameters).drop_back(),
+               [](const Parameter &P) { return P.isSecret(); }) > 1)
     Run.Assumptions.insert(
         "secrets that --arg does not join are different sharings");
-  if (Entry.Tables.Buffers.size() > Parameters.size())
+  if (Entry.Handed.hasTargets())
     Run.Assumptions.insert("each secret pointer that --arg does not fix leads "
                            "to a sharing of its own");
 }

@@ -216,8 +216,13 @@ Report verifyEntry(const binary::Image &File, const binary::Lifter &Lifter,
   };
   if (!Refusal && any_of(File.symbols(), IsNamesake))
     Refusal = undecided("several functions have its name: check their objects");
-  if (!Refusal)
-    return Verifier(File, Lifter, Asked, Entry->Address).run();
+  if (!Refusal) {
+    Request WithHeap = Asked;
+    Parameter &Block = WithHeap.Entry.Interface.Parameters.emplace_back();
+    Block.What = Parameter::SecretTarget;
+    Block.Name = "a new block";
+    return Verifier(File, Lifter, WithHeap, Entry->Address).run();
+  }
   Report Refused;
   Refused.Outcome = Refusal->Severity;
   Refused.Findings = {std::move(*Refusal)};

@@ -242,6 +242,10 @@ Machine::Outcome Machine::callOutside(StringRef Name) {
 
   if (Takes)
     takeFromPool();
+  else if (Name.starts_with(ControlFlow::Allocates))
+    allocate();
+  else if (Name.starts_with(ControlFlow::Releases))
+    release();
   else if (Moves)
     copyPublic(Name, *Called);
   else if (!Draws && (!Called || Called->What == Helper::Unmodelled))

@@ -100,7 +100,9 @@ ControlFlow::ControlFlow(const Image &File, const binary::Lifter &Lifter,
     if (const StackFrame *Frame = Named.lookup(Symbol.Name))
       Frames[Symbol.Address] = Frame;
     if (!Symbol.Defined || Symbol.Name == "mask_random" ||
-        Symbol.Name == "mask_pool_take" || neverReturns(Symbol.Name))
+        Symbol.Name == "mask_pool_take" || neverReturns(Symbol.Name) ||
+        StringRef(Symbol.Name).starts_with(Allocates) ||
+        StringRef(Symbol.Name).starts_with(Releases))
       leaveOutside(Symbol);
   }
 }

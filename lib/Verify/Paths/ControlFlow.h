@@ -64,6 +64,9 @@ class ControlFlow {
 public:
   /// Stands for the target of a call through a pointer that is not known.
   static constexpr uint32_t AnyFunction = 0x5fffffe0;
+  /// How the names of the routines in Heap.cpp begin.
+  static constexpr llvm::StringLiteral Allocates = "maskpass.allocate",
+                                       Releases = "maskpass.release";
 
   ControlFlow(const binary::Image &File, const binary::Lifter &Lifter,
               const Request &Asked, std::deque<binary::Instruction> &Code);

@@ -300,6 +300,8 @@ private:
   void joinMarks() {
     joinSpans(Kept.Written, Arriving.Written);
     joinSpans(Kept.Scrawled, Arriving.Scrawled);
+    for (const ObjectId Block : Arriving.Blocks)
+      Changed |= Kept.Blocks.insert(Block).second;
     for (const auto &[Where, Word] : Arriving.Stale) {
       StaleWord &Own = Kept.Stale[Where];
       if ((Word.Bytes & ~Own.Bytes) == 0)

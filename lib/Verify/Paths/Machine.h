@@ -132,6 +132,10 @@ private:
   void checkRegistersAtCall(llvm::StringRef Name, bool IsGenerator);
   void callUnknown(llvm::StringRef Name);
 
+  // Heap.cpp
+  void allocate();
+  void release();
+
   Search &Run;
   Numbers &Table;
   const TargetInfo &Core;

@@ -23,6 +23,12 @@ bool isComplete(const Cell &Noted) {
 /// What a public byte of a secret holds at the call. It lies Terms beyond At.
 Value Memory::initialField(Pages::Address At, TermsId Terms, int32_t Likely) {
   const auto Pointer = Handed.pointerOver(At.Object, Likely);
+  if (Handed.isBlock(At.Object)) {
+    if (Terms == 0 && !P.Scrawled[At.Object].contains(At.Offset))
+      return {};
+    return Pointer && Pointer->Field->Target ? Value(Run.Entry.Untraceable)
+                                             : Value::anyPublic();
+  }
   if (Pointer && Pointer->Field->Target) {
     const int32_t Start = At.Offset - (Likely - Pointer->Offset);
     return Value(Handed.initialPointer(*Pointer, {uint32_t(Start), Terms},
@@ -44,11 +50,13 @@ Cell Memory::complete(Pages::Address At, const Cell *Noted) {
                                      : Value::anyPublic();
   if (IsSecret) {
     const auto Scrawled = P.Scrawled.find(At.Object);
-    Usual =
-        Scrawled == P.Scrawled.end() ||
-                Scrawled->second.within({At.Offset, At.Offset + 4ll}).empty()
-            ? Value::kept(Run.Kept.input({At.Object, At.Offset}, At.Share))
-            : Value::anyShare(At.Share);
+    if (Scrawled != P.Scrawled.end() &&
+        !Scrawled->second.within({At.Offset, At.Offset + 4ll}).empty())
+      Usual = Value::anyShare(At.Share);
+    else if (Handed.isBlock(At.Object))
+      Usual = {};
+    else
+      Usual = Value::kept(Run.Kept.input({At.Object, At.Offset}, At.Share));
   }
   for (Value &Byte : Full.Bytes) {
     if (Byte.kind() == Value::Absent) {

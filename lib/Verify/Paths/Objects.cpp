@@ -142,6 +142,24 @@ ObjectId Objects::addTarget(PointerPlace At, unsigned Depth) {
   return Buffers.size() - 1;
 }
 
+ObjectId Objects::blockFrom(uint64_t Point) {
+  const auto [Entry, IsNew] = Blocks.try_emplace(Point, Buffers.size());
+  if (IsNew) {
+    Placed.push_back(placeAnywhere(Buffers.size()));
+    Placed.back().IsBlock = true;
+    Buffers.push_back(
+        {unsigned(Parameters.size() - 1), Parameters.back().Name});
+  }
+  return Entry->second;
+}
+
+bool Objects::adopt(ObjectId Block, const PointerField &Field) {
+  if (Buffers[Block].Parameter != Parameters.size() - 1)
+    return false;
+  Buffers[Block].Parameter = *Field.Target;
+  return true;
+}
+
 Number Objects::initialPointer(PointerPlace At, Number Exact, unsigned Share) {
   const auto ShareOf = [&](ObjectId Id) {
     return Table.add(addressOf(Id), Table.scale(strideOf(Id), Share));

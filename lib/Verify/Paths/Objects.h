@@ -29,6 +29,7 @@ public:
                             FirstOperand = Stack + 2, FirstOutput = 1 << 20;
   static constexpr size_t MaxParameters = 1 << 12, MaxOperands = 4;
 
+  /// Its last parameter must be one for blocks that no field leads to.
   Objects(const Request &Asked, const binary::Image &File,
           std::vector<Buffer> &Buffers, Numbers &Table);
 
@@ -46,6 +47,12 @@ public:
   Number addressOf(ObjectId Id) const { return Placed[Id].Address; }
   /// A constant if the shares are adjacent.
   Number strideOf(ObjectId Id) const { return Placed[Id].Stride; }
+  /// What the allocator gives to the call that Point names.
+  ObjectId blockFrom(uint64_t Point);
+  bool isBlock(ObjectId Id) const { return Id < Stack && Placed[Id].IsBlock; }
+  /// Gives a block the layout of a field's target. False if it had one.
+  bool adopt(ObjectId Block, const PointerField &Field);
+  bool hasTargets() const { return !Targets.empty() || !Summaries.empty(); }
   bool hasGlobals() const { return !Globals.empty(); }
   std::optional<ObjectId> globalAt(uint32_t Address) const;
   /// The object for absolute addresses, or for a public pointer parameter.
@@ -72,6 +79,7 @@ private:
     Number Address, Stride;
     /// For a target: how many pointers lead to it in a row.
     unsigned Depth = 0;
+    bool IsBlock = false;
   };
 
   void placeParameter(unsigned Position);
@@ -90,6 +98,7 @@ private:
   std::map<std::pair<ObjectId, int32_t>, ObjectId> Targets;
   /// By the parameter that describes them, the objects that stand for many.
   std::map<unsigned, ObjectId> Summaries;
+  std::map<uint64_t, ObjectId> Blocks;
   std::map<std::array<uint32_t, 3>, Number> Elements;
   std::string Obstacle;
 };

@@ -34,8 +34,15 @@ void Outputs::checkPointer(ObjectId Noted, const PendingOutput &Of,
       return;
     Shares.push_back(P.Open->numberOf(Memory(Run, P).assemble(Parts)));
   }
+  Objects &Handed = Run.Entry.Handed;
+  if (const std::optional<ObjectId> To =
+          Run.Entry.Table[Shares[0].Terms].Object;
+      To && Handed.isBlock(*To) &&
+      Handed.adopt(
+          *To, *Handed.pointerOver(Of.Buffer, Offset + Of.Where.Sample)->Field))
+    Run.Interrupted = Search::Lesson;
   mark({Of, Offset, {0xf, Site, /*IsPointer=*/true}},
-       !Run.Entry.Handed.areSharesOfPointer(Shares, P.Core.Known));
+       !Handed.areSharesOfPointer(Shares, P.Core.Known));
 }
 
 void Outputs::collectWord(ObjectId Noted, const PendingOutput &Of,

@@ -7,6 +7,7 @@
 #include "Segment.h"
 
 #include <memory>
+#include <set>
 
 namespace maskpass::verify {
 
@@ -231,6 +232,8 @@ struct Path {
 
   /// For each secret: what was stored to at all, and at unknown offsets.
   std::map<ObjectId, Span> Written, Scrawled;
+  /// The blocks that it may have allocated and not freed.
+  std::set<ObjectId> Blocks;
   /// For each buffer of random words, where those begin that were not read.
   std::map<ObjectId, Value> Unread;
   /// The public fields that have a value, which other stores may change.

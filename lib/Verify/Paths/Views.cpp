@@ -203,6 +203,8 @@ Value Memory::anyInSecret(const Spot &From) {
   if (const auto Written = P.Written.find(Object);
       Written != P.Written.end() && From.Where.overlaps(Written->second))
     return Value::anyShare(Share);
+  if (Handed.isBlock(Object))
+    return {};
   return Value::kept(Run.Kept.input({Object, Offset & ~3, From.Terms}, Share));
 }
 
