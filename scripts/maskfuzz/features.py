@@ -4,7 +4,7 @@
 from collections.abc import Callable
 from random import Random
 
-from . import indices, lookalikes, overlaps, structs
+from . import constructs, indices, lookalikes, overlaps, structs
 from .programs import Program
 from .scenarios import Scenario
 
@@ -15,6 +15,8 @@ WRITERS: dict[str, tuple[Callable[[Scenario], None], int]] = {
     "same-size": (structs.same_size, 2),
     "first-member": (structs.first_member, 2),
     "table-indices": (indices.table_indices, 3),
+    "secret-exits": (constructs.secret_exits, 3),
+    "ram-tables": (constructs.ram_tables, 2),
     "library-names": (lookalikes.library_names, 2),
     "in-place-moves": (overlaps.in_place_moves, 2),
     "in-place-tests": (overlaps.in_place_tests, 2),

@@ -74,6 +74,20 @@ found:
   return (uint8_t)(4 * row + column);
 }
 
+// A `continue` with no step to go to, and two tests that share the code of their exit.
+static uint8_t backwards(const uint8_t *a, unsigned n) {
+  uint8_t sum = 0;
+  for (unsigned i = n; i-- > 0;) {
+    if (a[i] & 1)
+      continue;
+    if (!(a[i] & 6) || !(sum & 48))
+      return a[i + 1];
+    for (unsigned j = 0; j < i && (a[j] & 3); j++)
+      sum ^= a[j];
+  }
+  return sum;
+}
+
 // The bound is beyond the array, which only the secret keeps the source within.
 static uint8_t short_array(uint8_t length, unsigned n) {
   uint8_t few[4] = {1, 2, 4, 8};
@@ -99,6 +113,7 @@ KERNEL {
   out[19] = until_flag(key + 20);
   out[20] = nested(marks, key + 16, n & 3);
   out[21] = short_array(key[9] & 3, n);
+  out[22] = backwards(key + 24, n & 3);
   put32(out + 24, get32(marks));
   // On public data the same helper still stops early, and its result is public.
   static const uint8_t known[3] = {1, 2, 4};

@@ -62,6 +62,27 @@ static void runPasses(Function &F, StringRef Pipeline) {
   Manager.run(F, Functions);
 }
 
+/// LLVM would make two nested loops of one with a `continue`. A test that only
+/// skips the rest of a pass would then leave a loop.
+static void joinBackEdges(Function &F) {
+  const LoopInfo Loops{DominatorTree(F)};
+  SmallVector<std::pair<BasicBlock *, SmallVector<BasicBlock *>>> Heads;
+  for (const Loop *L : Loops.getLoopsInPreorder())
+    L->getLoopLatches(
+        Heads.emplace_back(L->getHeader(), SmallVector<BasicBlock *>()).second);
+  for (const auto &[Header, Latches] : Heads) {
+    if (Latches.size() < 2 || any_of(Latches, [](const BasicBlock *Latch) {
+          return !isa<BranchInst>(Latch->getTerminator());
+        }))
+      continue;
+    BasicBlock *Joined = SplitBlockPredecessors(Header, Latches, "");
+    for (const BasicBlock *Latch : Latches)
+      if (Joined && Latch->getTerminator()->hasMetadata(LLVMContext::MD_loop))
+        Joined->getTerminator()->copyMetadata(*Latch->getTerminator(),
+                                              LLVMContext::MD_loop);
+  }
+}
+
 void normalize(ModuleFacts &Facts, Function &F) {
   // These differ between -O levels, and some keep scalars in memory.
   F.setAttributes(F.getAttributes().removeFnAttributes(F.getContext()));
@@ -87,7 +108,9 @@ void normalize(ModuleFacts &Facts, Function &F) {
   // constant, which jump threading takes out again.
   runPasses(F, std::string("mem2reg,") +
                    (HadScopes && HasSwitch ? "jump-threading," : "") +
-                   "lower-switch,loop(loop-rotate),lcssa");
+                   "lower-switch");
+  joinBackEdges(F);
+  runPasses(F, "loop(loop-rotate),lcssa");
 }
 
 void renormalize(Function &F) {

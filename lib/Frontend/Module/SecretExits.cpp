@@ -22,6 +22,7 @@
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
 #include "llvm/Transforms/Utils/BasicBlockUtils.h"
+#include "llvm/Transforms/Utils/Cloning.h"
 
 using namespace llvm;
 using namespace llvm::PatternMatch;
@@ -125,7 +126,7 @@ bool splitTest(const Exit &E) {
 
 /// Clang computes `i < n && same` as a value, and then branches on that. Lets
 /// a way in that is sure to leave do so at once.
-bool threadTest(const Exit &E, const Loop &L) {
+bool threadTest(const ModuleFacts &Facts, const Exit &E, const Loop &L) {
   auto *Test = dyn_cast<PHINode>(E.Test);
   auto IsComputedHere = [&](const PHINode &Phi) {
     const auto *I = dyn_cast<Instruction>(Phi.getIncomingValueForBlock(E.From));
@@ -134,7 +135,9 @@ bool threadTest(const Exit &E, const Loop &L) {
   if (!Test || Test->getParent() != E.From || E.From == L.getHeader() ||
       Test->getNumIncomingValues() < 2 ||
       any_of(E.Out->phis(), IsComputedHere) ||
-      any_of(*E.From, [](Instruction &I) { return I.mayHaveSideEffects(); }))
+      any_of(*E.From, [&](Instruction &I) {
+        return I.mayHaveSideEffects() && !Facts.markerOf(I);
+      }))
     return false;
   for (BasicBlock *Before : Test->blocks()) {
     const auto *Known =
@@ -185,8 +188,8 @@ public:
     SmallVector<Loop::Edge> Others;
     L.getExitEdges(Others);
     Guards = guardsOf(*E.From);
-    skipEarlierFlag();
-    const SmallVector<Loop::Edge> Ways = takeInExitBlocks();
+    skipEarlierFlags();
+    const SmallVector<Loop::Edge> Ways = takeInExitBlocks(Others);
     Live = addVariable(IR.getTrue());
     BasicBlock *Onward = E.splitWayOn(), *Left = addBlock();
     Inside.insert(Onward);
@@ -252,38 +255,115 @@ private:
   }
 
   /// An exit counts only if no other was taken before, so it need not ask.
-  void skipEarlierFlag() {
-    auto *Next = dyn_cast<BranchInst>(E.Out->getTerminator());
-    auto *Flag = Next && Next->isConditional() && E.Out->getSinglePredecessor()
-                     ? dyn_cast<PHINode>(Next->getCondition())
-                     : nullptr;
-    if (!Flag || Flag->getParent() != E.Out ||
-        !is_contained(Guards, Flag->getIncomingValue(0)))
-      return;
-    Next->getSuccessor(1)->removePredecessor(E.Out, true);
-    IRBuilder<>(Next).CreateBr(Next->getSuccessor(0));
-    Next->eraseFromParent();
+  void skipEarlierFlags() {
+    for (BasicBlock *Block = E.Out; Block->getSinglePredecessor();) {
+      auto *Next = dyn_cast<BranchInst>(Block->getTerminator());
+      if (!Next)
+        return;
+      BasicBlock *Onward = Next->getSuccessor(0);
+      if (Next->isConditional()) {
+        Value *Flag = Next->getCondition();
+        for (PHINode *Phi = nullptr; !is_contained(Guards, Flag);
+             Flag = Phi->getIncomingValue(0))
+          if (Phi = dyn_cast<PHINode>(Flag);
+              !Phi || Phi->getNumIncomingValues() != 1)
+            return;
+        Next->getSuccessor(1)->removePredecessor(Block, true);
+        IRBuilder<>(Next).CreateBr(Onward);
+        Next->eraseFromParent();
+      }
+      Block = Onward;
+    }
   }
 
-  /// The blocks that only this exit leads to move into the loop, where the
-  /// counters that they use are public. Gives the edges that leave them.
-  SmallVector<Loop::Edge> takeInExitBlocks() {
-    SmallVector<BasicBlock *> Own;
-    if (E.Out->getSinglePredecessor() &&
-        any_of(E.Out->phis(), [](PHINode &Phi) { return !Phi.use_empty(); }))
-      DominatorTree(F).getDescendants(E.Out, Own);
-    SmallVector<Loop::Edge> Ways;
-    for (BasicBlock *Block : Own) {
-      if (!isa<BranchInst>(Block->getTerminator()) ||
-          (succ_size(Block) > 1 && all_equal(successors(Block))))
-        return {{E.From, E.Out}};
-      for (BasicBlock *To : successors(Block))
-        if (!is_contained(Own, To))
-          Ways.emplace_back(Block, To);
-    }
-    if (Ways.empty())
+  /// The blocks that this exit leads to, and the loop's usual end does not.
+  SmallSetVector<BasicBlock *, 16>
+  exitBlocks(ArrayRef<Loop::Edge> Exits) const {
+    auto Rank = [&](const Loop::Edge &Way) {
+      return Way.first == E.From             ? 0
+             : Way.first == L.getLoopLatch() ? 3
+             : Way.first == L.getHeader()    ? 2
+                                             : 1;
+    };
+    SmallPtrSet<const BasicBlock *, 16> Shared = {L.getHeader()};
+    auto Reach = [&](BasicBlock *From) {
+      SmallSetVector<BasicBlock *, 16> Found;
+      if (!Shared.contains(From))
+        Found.insert(From);
+      for (size_t Next = 0; Next < Found.size(); ++Next)
+        for (BasicBlock *To : successors(Found[Next]))
+          if (!Shared.contains(To))
+            Found.insert(To);
+      return Found;
+    };
+    const auto Usual =
+        Reach(max_element(Exits, [&](const auto &A, const auto &C) {
+                return Rank(A) < Rank(C);
+              })->second);
+    Shared.insert(Usual.begin(), Usual.end());
+    // The counters of the loops around must stay public.
+    for (const Loop *Outer = L.getParentLoop(); Outer;
+         Outer = Outer->getParentLoop())
+      Shared.insert({Outer->getHeader(), Outer->getLoopLatch()});
+    return Reach(E.Out);
+  }
+
+  /// Whether a copy of these blocks can stand for them.
+  static bool canCopy(const SmallSetVector<BasicBlock *, 16> &Own) {
+    auto IsOwn = [&](const Use &U) {
+      auto *By = cast<Instruction>(U.getUser());
+      const auto *Phi = dyn_cast<PHINode>(By);
+      return Own.contains(Phi ? Phi->getIncomingBlock(U) : By->getParent());
+    };
+    return all_of(Own, [&](BasicBlock *Block) {
+      return isa<BranchInst>(Block->getTerminator()) &&
+             (succ_size(Block) == 1 || !all_equal(successors(Block))) &&
+             all_of(*Block,
+                    [&](Instruction &I) { return all_of(I.uses(), IsOwn); });
+    });
+  }
+
+  /// The exit's own code is copied into the loop, where the counters that it
+  /// uses are public. Gives the edges that leave the copy.
+  SmallVector<Loop::Edge> takeInExitBlocks(ArrayRef<Loop::Edge> Exits) {
+    const SmallSetVector<BasicBlock *, 16> Own = exitBlocks(Exits);
+    const bool Ends = any_of(Own, [&](BasicBlock *Block) {
+      return any_of(successors(Block),
+                    [&](BasicBlock *To) { return !Own.contains(To); });
+    });
+    if (!Ends || !canCopy(Own) ||
+        all_of(E.Out->phis(), [](PHINode &Phi) { return Phi.use_empty(); }))
       return {{E.From, E.Out}};
-    Inside.insert(Own.begin(), Own.end());
+
+    ValueToValueMapTy Map;
+    SmallVector<BasicBlock *> Copies;
+    for (BasicBlock *Block : Own)
+      Map[Block] = Copies.emplace_back(CloneBasicBlock(Block, Map, "", &F));
+    for (BasicBlock *Copy : Copies)
+      for (PHINode &Phi : Copy->phis())
+        Phi.removeIncomingValueIf(
+            [&](unsigned At) {
+              BasicBlock *From = Phi.getIncomingBlock(At);
+              return !Own.contains(From) &&
+                     (From != E.From || Copy != Copies[0]);
+            },
+            false);
+    remapInstructionsInBlocks(Copies, Map);
+    E.Out->removePredecessor(E.From, true);
+    E.Branch.replaceSuccessorWith(E.Out, Copies[0]);
+    Inside.insert(Copies.begin(), Copies.end());
+
+    SmallVector<Loop::Edge> Ways;
+    for (auto [Block, Copy] : zip_equal(Own, Copies))
+      for (BasicBlock *To : successors(Block)) {
+        if (Own.contains(To))
+          continue;
+        Ways.emplace_back(Copy, To);
+        for (PHINode &Phi : To->phis()) {
+          Value *V = Phi.getIncomingValueForBlock(Block), *Twin = Map.lookup(V);
+          Phi.addIncoming(Twin ? Twin : V, Copy);
+        }
+      }
     return Ways;
   }
 
@@ -388,7 +468,7 @@ bool deferExit(ModuleFacts &Facts, BranchInst &Secret) {
       }))
     return false;
   const Exit E(*Branch, *L);
-  if (Branch == &Secret && (splitTest(E) || threadTest(E, *L)))
+  if (Branch == &Secret && (splitTest(E) || threadTest(Facts, E, *L)))
     return true;
   if (!hasBound(*L, E, Dominators))
     return false;
