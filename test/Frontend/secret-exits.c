@@ -88,6 +88,16 @@ static uint8_t backwards(const uint8_t *a, unsigned n) {
   return sum;
 }
 
+// The exit that the secret test decides lies in an inner loop, after the test of its bound.
+static uint8_t in_one_arm(const uint8_t *a, unsigned n) {
+  for (unsigned i = 2; i-- > 0;)
+    if (a[i] & 1)
+      for (unsigned j = 0; j < (n < 4 ? n : 4); j++)
+        if (!(a[j + 2] & 3))
+          return a[j];
+  return 9;
+}
+
 // The bound is beyond the array, which only the secret keeps the source within.
 static uint8_t short_array(uint8_t length, unsigned n) {
   uint8_t few[4] = {1, 2, 4, 8};
@@ -114,6 +124,7 @@ KERNEL {
   out[20] = nested(marks, key + 16, n & 3);
   out[21] = short_array(key[9] & 3, n);
   out[22] = backwards(key + 24, n & 3);
+  out[23] = in_one_arm(key + 12, n);
   put32(out + 24, get32(marks));
   // On public data the same helper still stops early, and its result is public.
   static const uint8_t known[3] = {1, 2, 4};

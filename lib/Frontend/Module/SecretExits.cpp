@@ -17,7 +17,6 @@
 #include "Module/ModuleFacts.h"
 #include "maskpass/Frontend/Annotations.h"
 
-#include "llvm/ADT/PostOrderIterator.h"
 #include "llvm/ADT/SetVector.h"
 #include "llvm/IR/IRBuilder.h"
 #include "llvm/IR/PatternMatch.h"
@@ -30,18 +29,30 @@ using namespace llvm::PatternMatch;
 namespace maskpass {
 namespace {
 
-/// The first branch out of L that a pass can come to from Start.
+/// The blocks that a pass of L can come to from Start, short of Barrier.
+SmallSetVector<BasicBlock *, 16> restOfPass(BasicBlock &Start, const Loop &L,
+                                            const BasicBlock *Barrier) {
+  SmallSetVector<BasicBlock *, 16> Reached;
+  Reached.insert(&Start);
+  for (size_t Next = 0; Next < Reached.size(); ++Next)
+    for (BasicBlock *To : successors(Reached[Next]))
+      if (To != Barrier && To != L.getHeader() && L.contains(To))
+        Reached.insert(To);
+  return Reached;
+}
+
+/// A branch out of L at Start, or before the ways from Start meet again.
 BranchInst *firstExit(BasicBlock &Start, const Loop &L) {
-  SmallPtrSet<const BasicBlock *, 16> Reached = {&Start};
-  for (BasicBlock *Block :
-       ReversePostOrderTraversal<Function *>(Start.getParent())) {
-    if (!Reached.contains(Block))
-      continue;
-    if (L.isLoopExiting(Block))
-      return dyn_cast<BranchInst>(Block->getTerminator());
-    Reached.insert(succ_begin(Block), succ_end(Block));
+  for (BasicBlock *Block : restOfPass(Start, L, nullptr)) {
+    // Every way to the end of the pass goes through such a block.
+    if (Block != &Start &&
+        !restOfPass(Start, L, Block).contains(L.getLoopLatch()))
+      for (BasicBlock *Before : restOfPass(Start, L, Block))
+        if (L.isLoopExiting(Before))
+          return dyn_cast<BranchInst>(Before->getTerminator());
   }
-  return nullptr;
+  return L.isLoopExiting(&Start) ? dyn_cast<BranchInst>(Start.getTerminator())
+                                 : nullptr;
 }
 
 /// A conditional branch that leaves a loop when Test is LeavesIf.
