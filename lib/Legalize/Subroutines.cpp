@@ -5,6 +5,8 @@
 
 #include "Bits.h"
 
+#include <set>
+
 using namespace llvm;
 
 namespace maskpass {
@@ -153,8 +155,15 @@ Circuits::Added Circuits::add(Addition Sum, unsigned Width) {
 
 std::optional<WideWord> Circuits::callMultiply(ValueId X, ValueId Y,
                                                bool Wide) {
+  // The upper word of a signed factor is one bit 32 times, and gives one row.
   auto IsBroad = [&](ValueId V) {
-    return popcount(possibleBits(B, V) & ~B.knownOne(V)) >= NarrowestCalled;
+    std::set<std::pair<ValueId, uint8_t>> Distinct;
+    for (const BitSource &Bit : B.sources(V))
+      if (!Bit.isConstant())
+        Distinct.emplace(Bit.From, Bit.Bit);
+    return Distinct.size() >= NarrowestCalled ||
+           (Wide &&
+            popcount(possibleBits(B, V) & ~B.knownOne(V)) >= NarrowestCalled);
   };
   if (!isCalling() || !IsBroad(X) || !IsBroad(Y) ||
       !(B.isSecret(X) || B.isSecret(Y)))
