@@ -6,8 +6,16 @@
 #include "../common/interleaved.h"
 #include "sbox.h"
 
+/* The state stays in registers from one permutation to the next, unless size is
+ * asked for. Sharing them between entries would cost 3% of the cycles. */
+#if defined(__clang__) && !defined(__OPTIMIZE_SIZE__)
+#define ASCON_INLINE __attribute__((always_inline)) inline
+#else
+#define ASCON_INLINE inline
+#endif
+
 /* The last `count` of the twelve rounds. */
-static inline void ascon_rounds(halves s[static 5], unsigned count) {
+static ASCON_INLINE void ascon_rounds(halves s[static 5], unsigned count) {
   static const uint8_t constants[12][2] = {
       {0xC, 0xC}, {0x9, 0xC}, {0xC, 0x9}, {0x9, 0x9}, {0x6, 0xC}, {0x3, 0xC},
       {0x6, 0x9}, {0x3, 0x9}, {0xC, 0x6}, {0x9, 0x6}, {0xC, 0x3}, {0x9, 0x3}};
