@@ -91,6 +91,12 @@ BitVector argumentsWithValues(const Candidate &C, size_t Most) {
   return Arguments;
 }
 
+bool keeps(const EntryPlanner &Entry, const Candidate &C) {
+  return any_of(C.Callees, [&](const llvm::Function *Callee) {
+    return Entry.plan().Outlined.count(Callee);
+  });
+}
+
 /// An argument with one or two values, like a number of rounds.
 BitVector argumentsWithFewValues(const Candidate &C) {
   return argumentsWithValues(C, C.Copies.size() > 2 ? 2 : 1);
@@ -251,11 +257,16 @@ void HelperChoice::tryWindows(const Candidate &C,
     if (!Result)
       continue;
     const Survey Now = survey(*Result, Helper);
+    // More constants help only a function that has grown for want of them.
+    const bool IsEnough = Now.Largest > 0 && isTight(C, Now) &&
+                          all_of(C.Entries, [&](unsigned Index) {
+                            return keeps((*Result)[Index], C);
+                          });
     if (Now.Bytes < BestBytes) {
       BestBytes = Now.Bytes;
       Best = std::move(*Result);
     }
-    if (Now.Copies == 1 && isTight(C, Now))
+    if (IsEnough)
       break;
   }
   copy(Best, Entries.begin());
@@ -278,10 +289,7 @@ void HelperChoice::run() {
       continue;
     // An entry that could not share may still call one copy of its own.
     for (unsigned Index : C->Entries)
-      if (none_of(C->Callees,
-                  [&](const llvm::Function *Callee) {
-                    return Entries[Index].plan().Outlined.count(Callee);
-                  }) &&
+      if (!keeps(Entries[Index], *C) &&
           survey(Entries[Index], Helper).Copies > 1) {
         Candidate Own = *C;
         Own.Entries.clear();

@@ -1,6 +1,6 @@
 // One function serves calls in place and out of place, and those whose arguments overlap
 // in part.
-// RUN: STEP=32 %compare %s %t host:-O0:2 m4:-O2:1
+// RUN: STEP=32 %compare %s %t host:-Os:2 m4:-Os:1
 // RUN: llvm-nm %t.masked.o | grep -c '\.helper' | grep -x 1
 // RUN: mask-verify %t.masked.o
 #include "../Frontend/Inputs/kernel.h"

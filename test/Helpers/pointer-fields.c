@@ -1,5 +1,5 @@
-// A shared helper works on what a MASK_SECRET_POINTER leads to. One that follows such a
-// pointer itself is right too, with a copy in each entry.
+// A shared helper works on what a MASK_SECRET_POINTER leads to. The function that follows
+// the pointer is inlined.
 // RUN: %mask_m4 %rng_fast -O2 -c %s -o %t.o
 // RUN: llvm-nm %t.o | grep -c '\.helper' | grep -x 1
 // RUN: mask-sim --compare 6 %t.o --source %s

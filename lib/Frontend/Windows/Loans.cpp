@@ -24,6 +24,17 @@ static KindSet kindsIn(const FieldMap &Map, ByteRange Bytes) {
                    1);
 }
 
+/// As for a store: where a pointer field leads to secret bytes, those are no
+/// public field of any other object.
+static ByteCache::Spared sparedBy(const Object &Written, ByteRange Bytes) {
+  if (!Written.IsFloating)
+    return ByteCache::Spared::None;
+  if (!kindsIn(*Written.Map, Bytes).hasPublic())
+    return ByteCache::Spared::All;
+  return Written.Map->hasLinks() ? ByteCache::Spared::None
+                                 : ByteCache::Spared::Pointers;
+}
+
 ByteRange placed(const Reach &R, const Span &Starts, ByteRange Field) {
   int64_t Begin = R.How >= Reach::EitherWay ? 0 : Starts.Min + R.Bytes.Begin;
   int64_t End = Starts.Max + R.Bytes.End;
@@ -245,7 +256,8 @@ void Loan::takeBack(bool AsSecret, LocId Mark) {
   for (const Part &P : Parts) {
     if (!P.Of->Writes)
       continue;
-    Cache.settleAliases(P.Id, P.Bytes.Begin, P.Bytes.End, true);
+    Cache.settleAliases(P.Id, P.Bytes.Begin, P.Bytes.End, true,
+                        sparedBy(Objects[P.Id], P.Bytes));
     Cache.forget(P.Id, P.Bytes.Begin, P.Bytes.End);
     if (Objects[P.Id].Map)
       continue;
