@@ -5,18 +5,6 @@
 
 #include "planes.h"
 
-ALWAYS_INLINE void mix_columns(uint32_t s[static 8], unsigned lag) {
-  uint32_t sum[8];
-  for (int i = 0; i < 8; ++i) {
-    const uint32_t below = aes2_neighbour(s[i], 1, lag);
-    sum[i] = s[i] ^ below;
-    s[i] = below ^ aes2_neighbour(sum[i], 2, 2 * lag % 4);
-  }
-  aes_times_two(sum);
-  for (int i = 0; i < 8; ++i)
-    s[i] ^= sum[i];
-}
-
 static void add_key(uint32_t s[static 8], const uint32_t key[static 8]) {
   for (int i = 0; i < 8; ++i)
     s[i] ^= key[i];
@@ -36,13 +24,13 @@ maskpass_aes128x2_encrypt(MASK_SECRET uint8_t blocks[static 32],
       break;
     /* With a constant lag, the masks and rotations are constants too. */
     if (round % 4 == 1)
-      mix_columns(s, 1);
+      aes2_mix_columns(s, 1);
     else if (round % 4 == 2)
-      mix_columns(s, 2);
+      aes2_mix_columns(s, 2);
     else if (round % 4 == 3)
-      mix_columns(s, 3);
+      aes2_mix_columns(s, 3);
     else
-      mix_columns(s, 0);
+      aes2_mix_columns(s, 0);
   }
   add_key(s, round_keys + 80);
   aes2_transpose(s);

@@ -5,17 +5,6 @@
 
 #include "planes.h"
 
-/* Rotates row r to the left by r * times columns. */
-static uint32_t shift_rows(uint32_t x, unsigned times) {
-  if (times & 1) {
-    x = swap_bits(x, 0x0F0F0000, 4);
-    x = (x & 0x00FF00FF) | (rotr_fields(x, 8, 2) & 0xFF00FF00);
-  }
-  if (times & 2)
-    x = swap_bits(x, 0x0F000F00, 4);
-  return x;
-}
-
 MASKED void
 maskpass_aes128x2_expand_key(MASK_SECRET uint32_t round_keys[static 88],
                              MASK_SECRET const uint8_t key[static 16]) {
@@ -38,6 +27,6 @@ maskpass_aes128x2_expand_key(MASK_SECRET uint32_t round_keys[static 88],
       k[i] ^= k[i] << 4 & 0xF0F0F0F0;
     }
     for (int i = 0; i < 8; ++i)
-      round_keys[8 * round + i] = shift_rows(k[i], -round % 4);
+      round_keys[8 * round + i] = aes2_shift_rows(k[i], -round % 4);
   }
 }

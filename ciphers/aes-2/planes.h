@@ -31,4 +31,27 @@ static inline uint32_t aes2_neighbour(uint32_t x, unsigned rows,
          (rotr(x, 8 * rows + 2 * columns - 8) & ~near);
 }
 
+/* Rotates row r to the left by r * times columns. */
+static inline uint32_t aes2_shift_rows(uint32_t x, unsigned times) {
+  if (times & 1) {
+    x = swap_bits(x, 0x0F0F0000, 4);
+    x = (x & 0x00FF00FF) | (rotr_fields(x, 8, 2) & 0xFF00FF00);
+  }
+  if (times & 2)
+    x = swap_bits(x, 0x0F000F00, 4);
+  return x;
+}
+
+ALWAYS_INLINE void aes2_mix_columns(uint32_t s[static 8], unsigned lag) {
+  uint32_t sum[8];
+  for (int i = 0; i < 8; ++i) {
+    const uint32_t below = aes2_neighbour(s[i], 1, lag);
+    sum[i] = s[i] ^ below;
+    s[i] = below ^ aes2_neighbour(sum[i], 2, 2 * lag % 4);
+  }
+  aes_times_two(sum);
+  for (int i = 0; i < 8; ++i)
+    s[i] ^= sum[i];
+}
+
 #endif

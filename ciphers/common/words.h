@@ -16,7 +16,7 @@ static inline uint32_t rotr(uint32_t x, unsigned n) {
   return x >> (n & 31) | x << (-n & 31);
 }
 
-/* Rotates each field of `width` bits right by n; width is 4, 8 or 16. */
+/* Rotates each field of `width` bits right by n; width is 2, 4, 8 or 16. */
 static inline uint32_t rotr_fields(uint32_t x, unsigned width, unsigned n) {
   const uint32_t ones = 0xFFFFFFFF / ((1U << width) - 1);
   const uint32_t low = ones * ((1U << (width - n)) - 1);
@@ -35,6 +35,18 @@ static inline void swap_between(uint32_t *a, uint32_t *b, uint32_t mask,
   const uint32_t t = (*b ^ *a >> n) & mask;
   *b ^= t;
   *a ^= t << n;
+}
+
+/* Moves the first `step` of `count` words to the end. A loop that does this
+ * works on the same places in each pass, so its large body is not written out.
+ */
+ALWAYS_INLINE void rotate_words(uint32_t *words, int count, int step) {
+  for (int start = 0; start < step; ++start) {
+    const uint32_t first = words[start];
+    for (int i = start; i + step < count; i += step)
+      words[i] = words[i + step];
+    words[count - step + start] = first;
+  }
 }
 
 static inline uint32_t load_le32(const uint8_t bytes[static 4]) {

@@ -6,7 +6,7 @@ import shutil
 import sys
 from pathlib import Path
 
-from . import ROOT, BenchError, catalog, page, regression
+from . import ROOT, BenchError, catalog, mode_costs, page, regression
 from .catalog import Benchmark
 from .compare import compare
 from .config import LEVELS, MODELS, RNG_MACROS, SCHEMES, Config
@@ -78,6 +78,12 @@ def parser() -> argparse.ArgumentParser:
         "--renew-cycles",
         action="store_true",
         help="rewrite the table of the cycle regression test",
+    )
+    add(
+        "--modes",
+        action="store_true",
+        help="print the costs of the streaming modes, in the transition model with the "
+        "empty pool; with no other setting, also regenerate their page",
     )
     add("--list", action="store_true", help="name the ciphers and their slicings")
 
@@ -179,9 +185,26 @@ def write_page(args: argparse.Namespace) -> bool:
             else "name a --cipher, or 'all'"
         )
     benchmarks = chosen(args) if args.cipher or args.slicing else catalog.ALL
-    return page.regenerate(
-        toolchain(args, "bench", "mask-sim", "mask-check", "mask-verify"), benchmarks
-    )
+    tools = toolchain(args, "bench", "mask-sim", "mask-check", "mask-verify")
+    if not (args.cipher or args.slicing):
+        mode_costs.regenerate(tools)
+    return page.regenerate(tools, benchmarks)
+
+
+def report_modes(args: argparse.Namespace) -> None:
+    if args.cipher or args.slicing or args.vectors:
+        raise BenchError("--modes takes no --cipher, --slicing or --vectors")
+    tools = toolchain(args, "bench", "mask-sim")
+    args.model = args.model or mode_costs.SHIPPED.model
+    args.rng = args.rng or mode_costs.SHIPPED.rng
+    for config in configs(args):
+        if config == mode_costs.SHIPPED:
+            mode_costs.regenerate(tools)
+        print(
+            f"Order {config.order}",
+            *mode_costs.tables(tools, config).values(),
+            sep="\n\n",
+        )
 
 
 def act(args: argparse.Namespace) -> bool:
@@ -196,6 +219,8 @@ def act(args: argparse.Namespace) -> bool:
         write_firmware(args)
     elif args.renew_cycles:
         regression.renew(toolchain(args, "demo", "mask-sim"))
+    elif args.modes:
+        report_modes(args)
     elif args.page or not (args.cipher or args.slicing):
         return write_page(args)
     else:

@@ -8,6 +8,7 @@ from pathlib import Path
 from . import PACKAGE, ROOT
 from .catalog import Benchmark
 from .config import RNG_MACROS, Config
+from .modes import Mode
 from .toolchain import Argument, Toolchain, run
 from .workload import Buffer, Call, Workload
 
@@ -123,9 +124,12 @@ def c_workload(header: str | None, workload: Workload) -> str:
     for name, calls in (("before", workload.before), ("after", workload.after)):
         body = " ".join(f"MASK_ENTRY({c.entry})({c_arguments(c)});" for c in calls)
         lines.append(f"void call_{name}(void) {{ {body} }}")
-    timed = f"MASK_ENTRY({workload.timed.entry}), {c_arguments(workload.timed)}"
     right = ", 1" if workload.status is None else f" == (uint32_t){workload.status}"
-    lines.append(f"int call_timed(void) {{ return BOARD_MEASURE({timed}){right}; }}")
+    timed = " && ".join(
+        f"(BOARD_MEASURE(MASK_ENTRY({call.entry}), {c_arguments(call)}){right})"
+        for call in (workload.timed, *workload.also_timed)
+    )
+    lines.append(f"int call_timed(void) {{ return {timed}; }}")
     return "\n".join(lines) + "\n"
 
 
@@ -151,7 +155,7 @@ def harness_object(tools: Toolchain, text: str, macros: list[str]) -> Path:
 
 def build_firmware(
     tools: Toolchain,
-    benchmark: Benchmark,
+    benchmark: Benchmark | Mode,
     config: Config,
     workload: Workload,
     leak_test: bool = False,

@@ -33,10 +33,12 @@ class Workload:
     after: tuple[Call, ...] = ()
     # What the timed call is to return, if anything.
     status: int | None = None
+    # Calls that follow the timed one. Each is timed by itself, and has that status.
+    also_timed: tuple[Call, ...] = ()
 
     @property
     def calls(self) -> tuple[Call, ...]:
-        return (*self.before, self.timed, *self.after)
+        return (*self.before, self.timed, *self.also_timed, *self.after)
 
     @property
     def buffers(self) -> list[Buffer]:

@@ -35,6 +35,9 @@ def test_libraries(build, tmp_path):
     ("arguments", "message"),
     [
         ("des", "'des' is not one of ace, aes"),
+        ("aes-gcm;des", "'des' is not one of ace, aes"),
+        ("aes-gcm;photon", "each must have a 'word' form"),
+        ("aes;gimli;SLICING;bit", "several names take neither SLICING nor NIST"),
         ("aes;SLICING;bit", "aes has no 'bit' form"),
         ("gimli;LANES;8", "LANES is 8, 16 or 32, with SLICING bit"),
         ("gimli;NIST;full", "NIST is full or levelled"),

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 from maskbench.config import Config
-from maskbench.firmware import INCLUDE, mask
+from maskbench.firmware import INCLUDE, mask, source_key
 from maskbench.toolchain import run
 from maskbench.workload import Buffer
 
@@ -56,21 +56,28 @@ class Host:
         suffix = f"_x{self.lanes}" if "slice" in name else ""
         return getattr(self.library, f"{name}{suffix}_masked_d{self.order}")
 
+    def shares_of(self, buffer, memory):
+        return [memory, ctypes.c_size_t(buffer.stride)]
+
+    def call(self, call, memory):
+        """`memory` has the place of each buffer."""
+        arguments = []
+        for argument in call.arguments:
+            if not isinstance(argument, Buffer):
+                arguments.append(ctypes.c_size_t(argument))
+            elif argument.secret:
+                arguments += self.shares_of(argument, memory[argument])
+            else:
+                arguments.append(memory[argument])
+        return self.entry(call.entry)(*arguments)
+
     def run(self, workload):
-        """The timed call's result, and what each buffer holds in the end."""
+        """The timed calls' result, or the first that is unexpected, and what each
+        buffer holds in the end."""
         memory = {buffer: self.place(buffer) for buffer in workload.buffers}
-        for call in workload.calls:
-            arguments = []
-            for argument in call.arguments:
-                if not isinstance(argument, Buffer):
-                    arguments.append(ctypes.c_size_t(argument))
-                elif argument.secret:
-                    arguments += [memory[argument], ctypes.c_size_t(argument.stride)]
-                else:
-                    arguments.append(memory[argument])
-            result = self.entry(call.entry)(*arguments)
-            if call is workload.timed:
-                status = result
+        results = [self.call(call, memory) for call in workload.calls]
+        timed = results[len(workload.before) :][: 1 + len(workload.also_timed)]
+        status = next((s for s in timed if s != workload.status), timed[0])
         return status, {b.name: self.recombine(b, memory[b]) for b in memory}
 
     def check(self, workload, origin=""):
@@ -80,3 +87,23 @@ class Host:
             # What is not an output must be left as it was.
             expected = buffer.initial if buffer.expected is None else buffer.expected
             assert expected in (None, contents[buffer.name]), (origin, buffer.name)
+
+
+class PlainHost(Host):
+    """The same sources under MASK_DISABLE, from gcc."""
+
+    def __init__(self, tools, sources, flags=()):
+        flags = [INCLUDE, "-DMASK_DISABLE", "-O1", "-shared", "-fPIC", *flags]
+
+        def link(folder):
+            run(["gcc", *flags, *sources, "-o", folder / "plain.so"])
+
+        key = [*flags, *(path for source in sources for path in source_key(source))]
+        self.library = ctypes.CDLL(tools.cached(key, link) / "plain.so")
+        self.order, self.random = 0, random.Random(1)
+
+    def entry(self, name):
+        return getattr(self.library, name)
+
+    def shares_of(self, buffer, memory):
+        return [memory]
