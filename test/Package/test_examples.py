@@ -53,6 +53,22 @@ def test_qemu(build_example, run, toolchain, order):
     assert ALL_RIGHT in run("cmake", "--build", folder, "--target", "run")
 
 
+def test_secure_boot(build_example, prefix, tmp_path, run):
+    firmware = build_example("secure-boot", "cortex-m4-gcc") / "secure-boot.elf"
+    code, image = tmp_path / "code.bin", tmp_path / "image.bin"
+    code.write_bytes(bytes(i % 251 for i in range(2500)))
+    run(prefix / "share/MaskPass/examples/secure-boot/sign.py", code, image)
+    qemu = "qemu-system-arm -machine mps2-an386 -display none -nic none -semihosting"
+    boot = [*qemu.split(), "-kernel", firmware]
+    assert "image accepted" in run(*boot, cwd=tmp_path)
+
+    good = image.read_bytes()
+    # The magic, a length within the slot and one beyond, the code and the tag.
+    for at in (0, 4, 7, 8, 1500, 2507, 2508, 2523):
+        image.write_bytes(good[:at] + bytes([good[at] ^ 1]) + good[at + 1 :])
+        assert "image rejected" in run(*boot, cwd=tmp_path, fails=True), at
+
+
 def test_makefile(prefix, tmp_path, run):
     examples = shutil.copytree(prefix / "share/MaskPass/examples", tmp_path / "copy")
     make = ["make", "-C", examples / "makefile", f"MASKPASS={prefix}", "ORDER=2"]

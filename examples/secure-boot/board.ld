@@ -1,0 +1,8 @@
+/* board.ld - the memory of QEMU's mps2-an386.
+ * SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception */
+
+MEMORY {
+  FLASH (rx) : ORIGIN = 0x00000000, LENGTH = 2M
+  RAM (rw)   : ORIGIN = 0x20000000, LENGTH = 1M
+}
+INCLUDE sections.ld
