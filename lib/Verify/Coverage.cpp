@@ -42,6 +42,11 @@ void addAssumptions(Search &Run) {
                [](const Parameter &P) { return P.isSecret(); }) > 1)
     Run.Assumptions.insert(
         "secrets that --arg does not join are different sharings");
+  if (Entry.DoubtsArray)
+    Run.Assumptions.insert(
+        Entry.PrefersConstants
+            ? "a run-time index stays in the local array that it is added to"
+            : "a run-time index stays in the local array of its likely value");
   if (Entry.Handed.hasTargets())
     Run.Assumptions.insert("each secret pointer that --arg does not fix leads "
                            "to a sharing of its own");

@@ -173,20 +173,21 @@ private:
       measureSum();
     if (Stride.isConstant())
       splitAdjacent(Stride.Const);
+    if (Found.Terms != 0)
+      findArrayOfSecret(Id);
     if (!Handed.describes(Id, likely()))
       Run.Undescribed = Id;
-    if (Found.Terms == 0)
-      return;
+  }
 
+  void findArrayOfSecret(ObjectId Id) {
     Reach &Where = Found.Where;
     Where.Index = Found.At.Share;
     for (const ByteRange Array : Handed.layoutOf(Id).Arrays)
       Where.Arrays.push_back({Array.Begin, Array.End});
-    if (Handed.layoutOf(Id).Bytes != 0)
+    if (Handed.isBounded(Id))
       moveIntoArray(Id);
     // A pointer may also lead into the middle of an array of unknown size.
-    if (Handed.layoutOf(Id).Bytes == 0 ||
-        !Where.overlaps({likely(), likely() + 1}))
+    if (!Handed.isBounded(Id) || !Where.overlaps({likely(), likely() + 1}))
       Where.Arrays = {Span::everything()};
   }
 

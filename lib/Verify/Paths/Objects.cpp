@@ -108,11 +108,19 @@ bool Objects::isPublicByte(ObjectId Id, int32_t Offset) const {
   return At && (layoutOf(Id).isPublicAt(*At) || pointerOver(Id, Offset));
 }
 
+bool Objects::isBounded(ObjectId Id) const {
+  const Parameter &P = layoutOf(Id);
+  return P.Bytes != 0 || (hasFields(Id) && !P.Arrays.empty() &&
+                          P.Arrays.back().End != UINT32_MAX &&
+                          P.Repeated.Begin == P.Repeated.End);
+}
+
 bool Objects::describes(ObjectId Id, int32_t Offset) const {
   const Parameter &P = layoutOf(Id);
   const bool Repeats = P.Repeated.Begin != P.Repeated.End &&
                        (Offset >= 0 || P.Repeated.Begin == 0);
-  return P.PublicFields.empty() || Repeats || uint32_t(Offset) < P.Bytes;
+  return P.PublicFields.empty() || Repeats || uint32_t(Offset) < P.Bytes ||
+         (P.Bytes == 0 && isBounded(Id));
 }
 
 std::optional<PointerPlace> Objects::pointerOver(ObjectId Id,

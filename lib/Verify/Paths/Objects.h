@@ -64,6 +64,8 @@ public:
   bool hasFields(ObjectId Id) const {
     return !layoutOf(Id).PublicFields.empty() || !layoutOf(Id).Pointers.empty();
   }
+  /// Whether run-time offsets reach only arrays of known size.
+  bool isBounded(ObjectId Id) const;
   /// Whether the signature says which bytes there are public.
   bool describes(ObjectId Id, int32_t Offset) const;
   std::optional<PointerPlace> pointerOver(ObjectId Id, int32_t Offset) const;
