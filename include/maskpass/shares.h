@@ -132,7 +132,8 @@ static inline void mask_context_copy(const uint32_t *layout, void *to,
                                      size_t to_stride, const void *from,
                                      size_t from_stride);
 
-/* Leaves every number zero and every pointer null. It frees nothing. */
+/* Leaves every number zero and every pointer null. It frees nothing, and
+ * leaves no masks: share the context again before an entry reads it. */
 static inline void mask_context_wipe(const uint32_t *layout, void *shares,
                                      size_t stride);
 

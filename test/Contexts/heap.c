@@ -1,6 +1,7 @@
 // Blocks of secrets that outlive a call, or whose size has no bound, have a copy for each share, and
 // are zero when they are freed.
 // RUN: %S/Inputs/run.sh %build %s %t
+// RUN: mask-verify %t.o
 #include <maskpass/marks.h>
 #include <stddef.h>
 
@@ -94,9 +95,11 @@ int main(void) {
   mask_remask(SHARES(key), 4);
   mask_remask(SHARES(word), 4);
   CHECK(MASK_ENTRY(start)(SHARES(m), SHARES(key), 5) == 0 && blocks_live == 2);
-  MASK_ENTRY(feed)(SHARES(m), SHARES(word));
   const struct pool *p = m[0].state;
   const size_t stride = (char *)m[1].state - (char *)m[0].state;
+  // calloc's zeros have masks, but for the field that only `feed` knows of.
+  CHECK(!word_at(p->words, stride) && !is_public(p->words, stride, 4) && is_public(&p->count, stride, sizeof p->count));
+  MASK_ENTRY(feed)(SHARES(m), SHARES(word));
   CHECK(stride >= sizeof *p && stride % 8 == 0 && p->count == 5 && is_public(&p->count, stride, sizeof p->count));
   CHECK(word_at(p->words, stride) == (0x30 ^ 0x0c) && !is_public(p->words, stride, 4));
   MASK_ENTRY(stop)(SHARES(m));

@@ -1,4 +1,4 @@
-// A wipe of run-time length may cover public fields, pointers and secrets alike.
+// A wipe of run-time length may cover public fields, pointers and secrets alike. The secrets keep masks.
 // RUN: %S/Inputs/run.sh %build %s %t
 #include <maskpass/marks.h>
 #include <stddef.h>
@@ -8,10 +8,8 @@ struct session {
   MASK_PUBLIC uint16_t used;
   uint8_t spare[2];
   struct session *next;
-  void *opaque;
 };
 MASK_SECRET_POINTER(struct session, next);
-MASK_SECRET_POINTER(struct session, opaque);
 
 #ifndef CALLER
 #include <maskpass/mask.h>
@@ -22,12 +20,11 @@ static void erase(void *p, size_t size) {
 }
 MASKED void wipe_bytes(MASK_SECRET struct session *s, size_t size) { erase(s, size); }
 MASKED void wipe_many(MASK_SECRET struct session *s, size_t count) { __builtin_memset(s, 0, count * sizeof *s); }
-// Nothing here says what `opaque` leads to.
-MASKED void wipe_behind(MASK_SECRET struct session *s, size_t size) { erase(s->opaque, size); }
+MASKED void wipe_part(MASK_SECRET struct session s[static 1], size_t size) { erase(s, size < sizeof *s ? size : sizeof *s); }
 #else
 #include "Inputs/caller.h"
 
-void MASK_ENTRY(wipe_bytes)(SECRET, size_t), MASK_ENTRY(wipe_many)(SECRET, size_t), MASK_ENTRY(wipe_behind)(SECRET, size_t);
+void MASK_ENTRY(wipe_bytes)(SECRET, size_t), MASK_ENTRY(wipe_many)(SECRET, size_t), MASK_ENTRY(wipe_part)(SECRET, size_t);
 
 static struct session s[MASK_SHARES][3];
 
@@ -37,12 +34,12 @@ static void set_up(void) {
     mask_share(&s[0][i].key, sizeof s[0], &key, 4);
     s[0][i].used = 0x105;
     for (int share = 0; share < MASK_SHARES; share++)
-      s[share][i].opaque = s[share][i].next = &s[share][2];
+      s[share][i].next = &s[share][2];
   }
 }
 
 static int is_wiped(int i) {
-  return word_at(&s[0][i].key, sizeof s[0]) == 0 && PUBLIC_IS(s, s[0][i].used, 0) && PUBLIC_IS(s, s[0][i].next, NULL);
+  return SECRET_IS(s, s[0][i].key, 0) && PUBLIC_IS(s, s[0][i].used, 0) && PUBLIC_IS(s, s[0][i].next, NULL);
 }
 
 int main(void) {
@@ -52,8 +49,8 @@ int main(void) {
   MASK_ENTRY(wipe_many)(SHARES(s), 2);
   CHECK(is_wiped(0) && is_wiped(1) && SECRET_IS(s, s[0][2].key, 0x1234));
   set_up();
-  MASK_ENTRY(wipe_behind)(SHARES(s), sizeof s[0][2]);
-  CHECK(is_wiped(2) && !is_wiped(1));
+  MASK_ENTRY(wipe_part)(SHARES(s), 1000);
+  CHECK(is_wiped(0) && !is_wiped(1));
   return 0;
 }
 #endif

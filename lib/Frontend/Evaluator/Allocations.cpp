@@ -9,6 +9,7 @@
 /// The stride travels with the pointer, so the block needs no header.
 
 #include "Allocations.h"
+#include "Evaluator/ControlFlow.h"
 #include "Module/HeapRoutines.h"
 
 using namespace llvm;
@@ -75,7 +76,31 @@ Datum Allocations::allocate(const CallInst &I, llvm::Function &Callee) {
     Try.restart();
     return Pointers.intern(Pointers.asPointer({W.Zero}));
   }
-  return allocateOnHeap(Site, Bytes, TooLarge, Callee);
+  const Datum Block = allocateOnHeap(Site, Bytes, TooLarge, Callee);
+  if (I.arg_size() == 2)
+    Branches.fork(
+        isNotNull(Pointers[Block[0].Ptr]),
+        [&] {
+          maskZeros(I, Block, Bytes);
+          return Datum();
+        },
+        [] { return Datum(); });
+  return Block;
+}
+
+/// Code that reads a secret relies on its masks, and calloc's zeros have none.
+void Allocations::maskZeros(const CallInst &I, const Datum &Block,
+                            ValueId Bytes) {
+  const std::optional<uint32_t> Known = W.F.constant(Bytes);
+  if (Known)
+    Mem.Typed.expectStruct(Pointers[Block[0].Ptr], *Known);
+  if (Known && *Known <= LargestInFrame)
+    return Mem.Typed.store(Block[0].Ptr, Datum(divideCeil(*Known, 4), {W.Zero}),
+                           *Known, {4});
+  const ValueId Words = B.lshr(B.withConstant(Op::Add, Bytes, 3), 2);
+  if (!Try.stopped())
+    Flow.runFunction(Try.Facts.bulkLoop("fill32"),
+                     {Block, {{W.Zero}}, {{Words}}}, &I);
 }
 
 Datum Allocations::allocateInFrame(CallSite &Site, uint32_t Bytes,
@@ -108,10 +133,14 @@ Datum Allocations::allocateOnHeap(CallSite &Site, ValueId Bytes,
   Pointer Block;
   Block.Targets = {Mem.Typed.blockOf(Site)};
   Block.Offset = W.Zero;
-  Block.Stride = B.make(Op::Select, {Fits, Rounded, W.Zero});
-  Block.Base = Plain.addressIn(
+  const Datum Given =
       Plain.callThunk(allocateRoutine(Callee, W.P.shares(), *Try.Source.Source),
-                      {{Block.Stride}}, DL.getPointerSize()));
+                      {{B.make(Op::Select, {Fits, Rounded, W.Zero})}},
+                      ModuleFacts::ThunkAlign + 4);
+  Block.Base = Plain.addressIn(
+      Datum(ArrayRef(Given).take_front(DL.getPointerSize() / 4)));
+  // By this word, and not by its value, mask-verify tells the shares apart.
+  Block.Stride = Given.back().V;
   Block.MadeBy = &Site;
   return Pointers.intern(std::move(Block));
 }
@@ -190,6 +219,7 @@ void Allocations::releaseInFrame(const Pointer &P) {
 void Allocations::releaseOnHeap(const Pointer &P, llvm::Function &Callee) {
   for (ObjectId Id : P.Targets) {
     Objects[Id].Written = true;
+    Objects[Id].WipedAsBytes.reset();
     Cache.settleAliases(Id, 0, Object::Unbounded, false);
   }
   Datum Operands = Pointers.intern(P);

@@ -7,10 +7,13 @@
 
 namespace maskpass {
 
+class ControlFlow;
+
 class Allocations : EvaluatorPart {
 public:
-  Allocations(const EvaluatorPart &Base, Forks &Branches, PlainCalls &Plain)
-      : EvaluatorPart(Base), Branches(Branches), Plain(Plain) {}
+  Allocations(const EvaluatorPart &Base, Forks &Branches, PlainCalls &Plain,
+              ControlFlow &Flow)
+      : EvaluatorPart(Base), Branches(Branches), Plain(Plain), Flow(Flow) {}
 
   /// Nothing if Callee is none of the three.
   std::optional<Datum> call(const llvm::CallInst &I, llvm::Function &Callee);
@@ -20,6 +23,7 @@ private:
   Datum allocateInFrame(CallSite &Site, uint32_t Bytes, bool Zeroed);
   Datum allocateOnHeap(CallSite &Site, ValueId Bytes, ValueId TooLarge,
                        llvm::Function &Callee);
+  void maskZeros(const llvm::CallInst &I, const Datum &Block, ValueId Bytes);
   void release(const llvm::CallInst &I, llvm::Function &Callee,
                const Pointer &P);
   void releaseInFrame(const Pointer &P);
@@ -28,6 +32,7 @@ private:
 
   Forks &Branches;
   PlainCalls &Plain;
+  ControlFlow &Flow;
 };
 
 } // namespace maskpass

@@ -21,7 +21,7 @@ public:
       : EvaluatorPart(Base), Branches(Branches), Plain(Plain),
         Addresses(Addresses), Flow(Flow), Totals(Totals),
         Builtins(Base, Branches, Plain, Ops, Addresses, Flow),
-        Blocks(Base, Branches, Plain), Outlines(Base, Branches) {}
+        Blocks(Base, Branches, Plain, Flow), Outlines(Base, Branches) {}
 
   /// Nothing if it never returns.
   std::optional<Datum> call(const llvm::CallInst &I);

@@ -11,9 +11,37 @@
 #include "Memory/Transfers.h"
 #include "Module/Candidates.h"
 
+#include "llvm/ADT/StringExtras.h"
+#include "llvm/TargetParser/Triple.h"
+
 using namespace llvm;
 
 namespace maskpass {
+
+static void remarkOn(Workspace &W, ArrayRef<Candidate> Candidates) {
+  std::string Text = "this call through a pointer traps unless it reaches ";
+  ListSeparator Or(" or ");
+  for (const Candidate &One : Candidates)
+    Text += StringRef(Or).str() + quoted(One.Callee->getName());
+  if (none_of(W.P.Remarks, [&](const Note &Said) { return Said.Text == Text; }))
+    W.P.Remarks.push_back({W.B.Loc, std::move(Text)});
+}
+
+/// A constant with the address that the linker gives to the name of Table. The
+/// module's own references may stay with its own copy.
+static GlobalVariable &pointerToExported(GlobalVariable &Table) {
+  Module &M = *Table.getParent();
+  const std::string Name = ("maskpass.exported." + Table.getName()).str();
+  if (GlobalVariable *Known = M.getNamedGlobal(Name))
+    return *Known;
+  // With this prefix, LLVM takes the same symbol for another global.
+  Constant *Symbol = Triple(M.getTargetTriple()).isOSBinFormatELF()
+                         ? M.getOrInsertGlobal(("\01" + Table.getName()).str(),
+                                               Table.getValueType())
+                         : &Table;
+  return *new GlobalVariable(M, Symbol->getType(), true,
+                             GlobalValue::InternalLinkage, Symbol, Name);
+}
 
 /// Whether unmasked code could not be given this word.
 bool Calls::leadsToSecret(Word Part, SmallVectorImpl<ObjectId> &Seen) {
@@ -46,8 +74,10 @@ ValueId Calls::holds(const Pointer &P, const Candidate &One) {
   if (!One.Table)
     return IsOurs;
   // These loads must not be folded: the linker may choose the other table.
-  Datum Address = AddressOf(*One.Table);
-  for (uint32_t Offset : One.Offsets) {
+  Datum Address = AddressOf(pointerToExported(*One.Table));
+  SmallVector<uint32_t> Offsets = {0};
+  append_range(Offsets, One.Offsets);
+  for (uint32_t Offset : Offsets) {
     const ValueId From = Plain.addressIn(Address);
     for (auto [Index, Part] : enumerate(Address))
       Part = {emitLoad(W, B.withConstant(Op::Add, From, Offset + 4 * Index),
@@ -93,8 +123,10 @@ std::optional<Datum> Calls::callThrough(const CallInst &I, const Pointer &P) {
   for (const Value *Arg : I.args())
     for (Word Part : Stack.valueOf(Arg))
       NeedsMasking |= leadsToSecret(Part, Locals);
-  if (NeedsMasking && !Candidates.empty())
+  if (NeedsMasking && !Candidates.empty()) {
+    remarkOn(W, Candidates);
     return chooseAmong(I, P, Candidates);
+  }
   // A local or a result may yet have to take a secret.
   if (!Candidates.empty() && (!Locals.empty() || I.getType()->isPointerTy()))
     Site.Next = CallSite::Dispatched;

@@ -186,6 +186,7 @@ void EntryPoint::runEntry() {
                  "its type, or return mask_declassify(...)",
              false);
   Try.settleDoubts();
+  Mem.Typed.checkOpaqueTargets();
   Run.finish(0, Returned, Result.has_value());
   if (!Try.stopped())
     writeSignature(std::move(Described));

@@ -2,6 +2,7 @@
 // SPDX-License-Identifier: Apache-2.0 WITH LLVM-exception
 
 #include "Instructions.h"
+#include "Evaluator/Wipes.h"
 
 using namespace llvm;
 
@@ -95,6 +96,9 @@ void Instructions::store(const StoreInst &I) {
                    "a secret is stored in the public field '" + Field->Path +
                        "'; remove its mark, or use mask_declassify",
                    false);
+  if (Wipes(*this, Branches)
+          .store(Pointers[To], Words, bytesOf(Stored->getType())))
+    return;
   Addresses.store(To, Words, bytesOf(Stored->getType()),
                   {unsigned(I.getAlign().value()), I.isVolatile()});
 }

@@ -247,13 +247,11 @@ bool Accessor::clobber(const Pointer &P, ObjectId Id, ValueId Value,
   const bool Secret = B.isSecret(Value);
   const KindSet Kinds =
       O.What == Object::Secret ? Rules.kindsUnder(P, Id, Bytes) : KindSet();
-  const bool Wipes = Rules.isWipe(P, Id, Value, Kinds);
   using Spared = ByteCache::Spared;
   Cache.settleAliases(Id, Touched.Begin, Touched.End, true,
-                      !O.IsFloating || Wipes ? Spared::None
-                      : !Kinds.hasPublic()   ? Spared::All
-                      : !O.Map->hasLinks()   ? Spared::Pointers
-                                             : Spared::None);
+                      !Kinds.hasPublic()                   ? Spared::All
+                      : O.IsFloating && !O.Map->hasLinks() ? Spared::Pointers
+                                                           : Spared::None);
   Cache.flush(Id, Touched.Begin, Touched.End);
 
   if (Touched.End != Object::Unbounded)
@@ -276,8 +274,10 @@ bool Accessor::clobber(const Pointer &P, ObjectId Id, ValueId Value,
       Cache.change(Id).Mark = W.markOf(Value);
     return false;
   }
-  if (Wipes)
-    return false;
+  if (auto &First = W.F.constant(Value) == 0u ? Objects[Id].WipedAsBytes
+                                              : Objects[Id].WrittenAsBytes;
+      O.IsFloating && !P.Within.IsInStruct && !First)
+    First = B.Loc;
   if (Kinds.hasPublic() && Kinds.hasMasked())
     W.failFrom(O.Mark, "this store may hit public or secret fields of " +
                            quoted(O.Name) + "; write each field by its name");
@@ -305,13 +305,6 @@ void Accessor::storeAnywhere(const Pointer &P, Word Value, unsigned Bytes,
     else if (B.isSecret(Value.V))
       return refuseSecretIn(Id, Value.V);
   }
-  // Another target's refresh would mask the public fields that a wipe hits.
-  if (P.Targets.size() > 1 && W.F.constant(Value.V) == 0u &&
-      any_of(P.Targets, [&](ObjectId Id) {
-        return Objects[Id].Map &&
-               (Objects[Id].IsFloating || !Objects[Id].Map->isPlain());
-      }))
-    Mem.Output = false;
   // An output may be refreshed, which leaves no local byte public.
   for (ObjectId Id : P.Targets)
     if (Mem.Output && !B.isSecret(Value.V) &&

@@ -162,7 +162,10 @@ Word ByteCache::read(ObjectId Id, uint32_t Offset, unsigned Bytes) {
 void ByteCache::write(ObjectId Id, uint32_t Offset, unsigned Bytes,
                       Word Value) {
   const uint32_t End = Offset + Bytes;
-  settleAliases(Id, Offset, End, true);
+  const bool HitsPublic = any_of(seq(Offset, End), [&](uint32_t At) {
+    return Objects.isPublicField(Id, At);
+  });
+  settleAliases(Id, Offset, End, true, HitsPublic ? Spared::None : Spared::All);
   const bool Secret = B.isSecret(Value.V);
   Contents &C = change(Id);
   C.cover(End);

@@ -49,16 +49,6 @@ bool FieldRules::splitsIntoBytes(const Pointer &P, unsigned Bytes) {
          none_of(seq(Bytes), [&](unsigned At) { return IsMixed(At, 1); });
 }
 
-bool FieldRules::isWipe(const Pointer &P, ObjectId Id, ValueId Value,
-                        KindSet Kinds) {
-  const Object &O = Objects[Id];
-  // Other entries may know of a struct behind a pointer that has no type here.
-  const bool IsOpaque = O.IsFloating && !O.Type && !P.Within.IsInStruct;
-  return O.What == Object::Secret && W.F.constant(Value) == 0u &&
-         (IsOpaque || Kinds.hasDoubt() ||
-          (Kinds.hasPublic() && Kinds.hasMasked()));
-}
-
 static const char *const ByName =
     "; read and write that field by its name, or copy the whole struct at once";
 
@@ -102,8 +92,7 @@ void FieldRules::checkWrite(const Pointer &P, ValueId Value, unsigned Bytes) {
     if (Kinds.has(ByteKind::SecretPointer) && W.F.constant(Value) != 0u)
       W.failFrom(O.Mark, "this may write a part of a MASK_SECRET_POINTER in " +
                              quoted(O.Name) + ByName);
-    else if (Kinds.has(ByteKind::MaybePublic) &&
-             (Places.exact(P, Bytes) || !isWipe(P, Id, Value, Kinds)))
+    else if (Kinds.has(ByteKind::MaybePublic))
       Try.doubt(B.Loc,
                 "cannot tell whether this write to " + quoted(O.Name) +
                     " hits a public field; write each field by its name, "

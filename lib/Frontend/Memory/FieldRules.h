@@ -15,9 +15,6 @@ public:
   /// What an access through P may meet in the Secret Id.
   KindSet kindsUnder(const Pointer &P, ObjectId Id, unsigned Bytes);
   bool splitsIntoBytes(const Pointer &P, unsigned Bytes);
-  /// Whether a store of Value at a run-time offset puts zero over bytes that
-  /// may be public or secret. Zero in every share is right for both.
-  bool isWipe(const Pointer &P, ObjectId Id, ValueId Value, KindSet Kinds);
   void checkRead(const Pointer &P, unsigned Bytes);
   void checkWrite(const Pointer &P, ValueId Value, unsigned Bytes);
 

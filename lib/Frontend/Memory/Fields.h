@@ -37,6 +37,11 @@ public:
   /// Adds a target for each MASK_SECRET_POINTER of the module, and an object
   /// for each allocation that holds secrets.
   void addTargets();
+  /// At the end: refuses writes that would mask fields which only other entries
+  /// know to be public.
+  void checkOpaqueTargets();
+  /// A new block holds the struct of its size that other code finds there.
+  void expectStruct(const Pointer &Block, uint32_t Bytes);
   ObjectId blockOf(const CallSite &Site) const { return Blocks.lookup(&Site); }
   /// The pointer that a loaded number is, with the field that it came from.
   Pointer withOrigin(Pointer P, ValueId Loaded);

@@ -69,6 +69,9 @@ struct Object {
   bool Restrict = false;
   /// What a MASK_SECRET_POINTER leads to: see PointerFields.cpp.
   bool IsFloating = false;
+  /// Where the entry first writes it with no type; zeros count apart, and only
+  /// until it is freed.
+  std::optional<LocId> WrittenAsBytes, WipedAsBytes;
   /// Null if the types of its file could not be had.
   const SourceType *Declared = nullptr;
   FieldMap *Map = nullptr;

@@ -10,6 +10,7 @@
 /// leads to is one floating object: it has no address of its own, is never
 /// cached, and may lie anywhere in any other secret.
 
+#include "Marks/Opaque.h"
 #include "Memory/Fields.h"
 
 using namespace llvm;
@@ -43,6 +44,31 @@ void Fields::addTargets() {
   for (CallSite &Site : Promotions::of(Try).Sites)
     if (Site.How == CallSite::InFrame)
       addBlock(Site);
+}
+
+void Fields::checkOpaqueTargets() {
+  for (const MemberMark &Member : Try.Facts.Found.Types->Members) {
+    const Object &O = Objects[TargetOf.lookup(&Member)];
+    const std::optional<LocId> Write =
+        O.WrittenAsBytes ? O.WrittenAsBytes : O.WipedAsBytes;
+    if (!Write || O.Type || !O.Map->isPlain())
+      continue;
+    if (const SourceType *T = structBehind(Member, Try.Facts))
+      Try.fail(*Write,
+               "cannot tell whether " + quoted(O.Name) + " holds a '" +
+                   T->Name +
+                   "', which has public fields; convert the pointer to that "
+                   "struct in this entry, and write the struct whole or field "
+                   "by field");
+  }
+}
+
+void Fields::expectStruct(const Pointer &Block, uint32_t Bytes) {
+  const MemberMark *Field = Block.MadeBy->KeptIn;
+  if (!Field || !Bytes || Objects[Block.Targets[0]].Type)
+    return;
+  if (const SourceType *T = structBehind(*Field, Try.Facts, Bytes))
+    place(Block, 0, *T, Try.Facts.Shapes.of(*T));
 }
 
 void Fields::addBlock(CallSite &Site) {
@@ -145,6 +171,12 @@ Datum Fields::loadSecretPointer(const Pointer &P, const Link &Field,
                ? Words[0].V
                : B.make(Op::JoinAddress, {Words[0].V, Words[1].V});
   };
+  if (const auto Place = Places.exact(P, DL.getPointerSize());
+      Place && all_of(seq(DL.getPointerSize()), [&](unsigned At) {
+        const Cell &Byte = Cache.contents(Place->first).at(Place->second + At);
+        return Byte.Where == Cell::Cached && W.F.constant(Byte.Holder.V) == 0u;
+      }))
+    return Pointers.intern(Pointers.asPointer({W.Zero}));
   const Datum First = Accesses.loadInShare(P, 0, How);
   Pointer Target;
   Target.Targets = {TargetOf.lookup(Field.ToSecret)};
@@ -168,6 +200,15 @@ void Fields::storeSecretPointer(const Pointer &P, const Link &Field,
                   "into a MASK_SECRET parameter or global, a block from malloc "
                   "or calloc, or what such "
                   "a pointer leads to");
+  // Null is the same in every share, so the cache can remember it. It must not
+  // wait there, where a merge would take it for one public word.
+  if (const auto Place = Places.exact(P, DL.getPointerSize());
+      Place && Target.Targets.empty()) {
+    Accesses.store(Pointers.intern(P)[0].Ptr, Datum(Value.size(), {W.Zero}),
+                   DL.getPointerSize(), How);
+    return Cache.flush(Place->first, Place->second,
+                       Place->second + DL.getPointerSize());
+  }
   for (ObjectId Id : Target.Targets)
     Bound.insert({Id, TargetOf.lookup(Field.ToSecret)});
   // The caller may pass a null pointer with any stride.

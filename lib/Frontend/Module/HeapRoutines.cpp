@@ -86,6 +86,9 @@ llvm::Function &allocateRoutine(llvm::Function &Allocator, unsigned Shares,
             IR.CreateAlignedLoad(IR.getInt32Ty(), Operands, Align(4));
         IR.CreateAlignedStore(Constant::getNullValue(IR.getPtrTy()), Operands,
                               Align(4));
+        Value *Given = IR.CreateConstGEP1_32(IR.getInt8Ty(), Operands,
+                                             ModuleFacts::ThunkAlign);
+        IR.CreateAlignedStore(IR.getInt32(0), Given, Align(4));
         when(IR, IR.CreateIsNotNull(Stride), [&] {
           SmallVector<Value *> Args = {IR.getInt32(Shares), Stride};
           const bool Zeroes = Allocator.arg_size() == 2;
@@ -94,10 +97,12 @@ llvm::Function &allocateRoutine(llvm::Function &Allocator, unsigned Shares,
           for (auto [Arg, Formal] : zip_equal(Args, Allocator.args()))
             Arg = IR.CreateZExtOrTrunc(Arg, Formal.getType());
           Value *Block = call(IR, Allocator, Args);
-          IR.CreateAlignedStore(Block, Operands, Align(4));
-          if (!Zeroes)
-            when(IR, IR.CreateIsNotNull(Block),
-                 [&] { zero(IR, Block, Stride, Shares); });
+          when(IR, IR.CreateIsNotNull(Block), [&] {
+            IR.CreateAlignedStore(Block, Operands, Align(4));
+            IR.CreateAlignedStore(Stride, Given, Align(4));
+            if (!Zeroes)
+              zero(IR, Block, Stride, Shares);
+          });
         });
       });
 }

@@ -12,7 +12,8 @@ class Function;
 namespace maskpass {
 
 /// Takes a stride, and gives that many zero bytes for each share, from malloc
-/// or calloc. A stride of 0 gives null.
+/// or calloc, and then the stride again. Failure, or a stride of 0, gives null
+/// and 0.
 llvm::Function &allocateRoutine(llvm::Function &Allocator, unsigned Shares,
                                 const llvm::Function &Like);
 

@@ -6,6 +6,7 @@
 #include "llvm/ADT/SmallSet.h"
 
 #include <map>
+#include <numeric>
 
 using namespace llvm;
 
@@ -26,6 +27,42 @@ Origin moved(Origin A, std::optional<uint32_t> By) {
   A.Offset =
       A.Offset && By ? std::optional<int32_t>(*A.Offset + *By) : std::nullopt;
   return A;
+}
+
+/// An address in a local is Rest plus some multiple of Step.
+struct Grid {
+  int64_t Step = 0, Rest = 0;
+};
+
+Grid gridOf(const Function &F, ValueId V, unsigned Depth = 8) {
+  const Inst &I = F[V];
+  if (I.Code == Op::SlotAddr)
+    return {};
+  if (I.Code == Op::Const)
+    return {0, int32_t(I.Imm)};
+  if (I.Code == Op::Add && Depth) {
+    const Grid A = gridOf(F, I.Args[0], Depth - 1),
+               B = gridOf(F, I.Args[1], Depth - 1);
+    return {std::gcd(A.Step, B.Step), A.Rest + B.Rest};
+  }
+  // An index that is scaled stays within its array, so it does not wrap.
+  constexpr uint32_t LargestElement = 1 << 16;
+  const std::optional<uint32_t> By =
+      isOneOf<Op::Mul, Op::Shl>(I.Code) ? F.constant(I.Args[1]) : std::nullopt;
+  const uint64_t Scale = !By ? 1 : I.Code == Op::Mul ? *By : 1ull << *By;
+  return {int64_t(Scale <= LargestElement ? Scale : 1)};
+}
+
+/// Whether two accesses to one local are to different fields of its elements.
+bool areInOtherFields(const Function &F, const Inst &A, const Inst &B) {
+  const Grid X = gridOf(F, addressOf(A)), Y = gridOf(F, addressOf(B));
+  const int64_t Step = std::gcd(X.Step, Y.Step);
+  if (!Step)
+    return false;
+  const int64_t Gap =
+      ((Y.Rest + int32_t(B.Imm) - X.Rest - int32_t(A.Imm)) % Step + Step) %
+      Step;
+  return Gap >= A.Mem.Bytes && Step - Gap >= B.Mem.Bytes;
 }
 
 } // namespace
@@ -143,7 +180,8 @@ bool Origins::addSource(ValueId Load, ValueId Writer, LoadSources &Out) const {
     // Two secret parameters may be one buffer.
     if (From.What == To.What && !Apart &&
         (From.What == Origin::Shares ||
-         (From.Root == To.Root && Reads.Mem.Region == Writes.Mem.Region)))
+         (From.Root == To.Root && Reads.Mem.Region == Writes.Mem.Region &&
+          !areInOtherFields(F, Reads, Writes))))
       Out.Repeated.push_back(Writer);
     return true;
   }

@@ -194,10 +194,11 @@ void Slice::findAddressDependent() {
 }
 
 void Slice::findData() {
-  // A store to a local hands nothing on, if the dry run follows all its loads.
+  // A store to a local hands nothing on, if the dry run follows all its public
+  // loads. A pointer is never read as a secret.
   DenseSet<uint32_t> Unfollowed = {0};
   for (ValueId V : Unknown.set_bits())
-    if (F[V].Code == Op::Load)
+    if (F[V].Code == Op::Load && !F[V].isSecret())
       Unfollowed.insert(F[V].Mem.Region);
   for (BlockId Id = 0; Id < Flow.exit(); ++Id) {
     const Block &B = F.Blocks[Id];
