@@ -94,14 +94,14 @@ bool isMutableStatic(const GlobalValue *G) {
   return Variable && Variable->hasLocalLinkage() && !Variable->isConstant();
 }
 
-/// Whether a constant holds the address of something that is static.
+/// Whether a constant holds the address of a static variable.
 bool leadsToStatic(const Constant &C, SmallPtrSetImpl<const Constant *> &Seen) {
   if (!Seen.insert(&C).second)
     return false;
   if (const auto *G = dyn_cast<GlobalValue>(&C)) {
     const auto *Data = dyn_cast<GlobalVariable>(G);
     if (G->hasInternalLinkage() || !Data || !Data->isConstant())
-      return G->hasInternalLinkage();
+      return Data && G->hasInternalLinkage();
   }
   return any_of(C.operand_values(), [&](const Value *Part) {
     return isa<Constant>(Part) && leadsToStatic(*cast<Constant>(Part), Seen);

@@ -10,7 +10,9 @@
 // CHECK-DAG: T own_hook
 // CHECK-DAG: V vendor_blocks
 // CHECK-DAG: W vendor_encrypt
-// CHECK-DAG: V vendor_method
+// CHECK-DAG: V vendor_method{{$}}
+// CHECK-DAG: V vendor_methods{{$}}
+// CHECK-DAG: r vendor_methods.own
 // CHECK-DAG: T wrapped_encrypt{{$}}
 
 // It is a file of its own, in a gcc project.

@@ -6,6 +6,9 @@ const uint8_t vendor_steps[4] = {3, 7, 11, 19};
 static uint32_t one_round(uint32_t x) { return x ^ (x << 1 & x >> 3); }
 const struct vendor_method vendor_method = {one_round};
 
+static const struct vendor_method spare = {one_round};
+const struct vendor_method *const vendor_methods[] = {&spare};
+
 #ifdef TUNABLE
 static unsigned rounds = 4;
 void vendor_set_rounds(unsigned count) { rounds = count; }
