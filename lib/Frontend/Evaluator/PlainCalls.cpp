@@ -6,6 +6,7 @@
 ///   y = x * 0.5f   -->   store x, block; call thunk(block); y = load block
 
 #include "PlainCalls.h"
+#include "Evaluator/Assembly.h"
 
 #include "llvm/IR/InlineAsm.h"
 #include "llvm/IR/IntrinsicInst.h"
@@ -99,6 +100,13 @@ Datum PlainCalls::callAssembly(const CallInst &I) {
   if (Empty && I.arg_size() == 1 &&
       I.getArgOperand(0)->getType() == I.getType())
     return Stack.valueOf(I.getArgOperand(0));
+  Limbs Inputs;
+  for (const Value *Arg : I.args())
+    if (Arg->getType()->isIntegerTy(32))
+      Inputs.push_back(Stack.limbsOf(Arg)[0]);
+  if (any_of(Inputs, [&](ValueId V) { return B.isSecret(V); }))
+    if (std::optional<Datum> Outputs = evaluateAssembly(B, I, Inputs))
+      return *Outputs;
   return runPlain(I, "inline assembly cannot be masked; write it in C");
 }
 
