@@ -21,7 +21,8 @@ static void put_number(uint32_t block[static 4], const maskpass_aes_ccm *ctx,
   block[3] = ctx->counter[3] ^ swap_bytes((uint32_t)number);
 }
 
-static void advance(maskpass_aes_ccm *ctx, uint64_t number) {
+/* In line, so that the entries share only AES, which works on a local. */
+ALWAYS_INLINE void advance(maskpass_aes_ccm *ctx, uint64_t number) {
   uint32_t blocks[8];
   if (ctx->progress.phase == RELEASING)
     put_number(blocks + CHAIN, ctx, number++);
