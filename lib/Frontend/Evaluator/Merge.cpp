@@ -126,7 +126,9 @@ bool Merge::absorbByte(ObjectId Id, uint32_t At, ByteShape &Shape,
   Cell &Value = Shape.Value;
   if (Next.Where == Cell::Undefined && Value.Where != Cell::Cached)
     return false;
-  const bool Large = Mem.Objects[Id].Large && !Next.Holder.Ptr;
+  // In memory a pointer would lose its target, whichever path brings it.
+  const bool Large = Mem.Objects[Id].Large && !Next.Holder.Ptr &&
+                     !Objects[Id].Words[At / 4].isPointer();
   const bool Same = Value.Where == Cell::Cached && !Shape.Varies &&
                     Next.Where == Cell::Cached && Value.Byte == Next.Byte &&
                     Mem.Pointers.areSame(Value.Holder, Next.Holder);
