@@ -28,7 +28,7 @@ install(DIRECTORY include/maskpass DESTINATION share/MaskPass/include)
 foreach(folder include runtime ciphers)
   file(CREATE_LINK "${PROJECT_SOURCE_DIR}/${folder}" "${share}/${folder}" SYMBOLIC)
 endforeach()
-install(DIRECTORY runtime ciphers examples DESTINATION share/MaskPass
+install(DIRECTORY runtime ciphers examples DESTINATION share/MaskPass USE_SOURCE_PERMISSIONS
   PATTERN build EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN compile_flags.txt EXCLUDE)
 install(FILES README.md LICENSE NOTICE DESTINATION share/doc/maskpass)
 install(DIRECTORY docs DESTINATION share/doc/maskpass)

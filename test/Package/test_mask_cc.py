@@ -90,8 +90,8 @@ def test_as_the_compiler_of_a_whole_makefile(cc, run, project, prefix, root):
 
 def test_an_error_in_a_helper_names_its_line(cc, project):
     (project.source / "mix.c").write_text(
-        '#include "simon.h"\nextern uint32_t table[256];\n'
-        "uint32_t simon_mix(uint32_t x) {\n  return table[x & 255];\n}\n"
+        '#include "simon.h"\nextern uint32_t modulus;\n'
+        "uint32_t simon_mix(uint32_t x) {\n  return x % modulus;\n}\n"
     )
     (project.source / "x.o").write_text("from an earlier build")
     assert "mix.c:4:" in cc(*GCC, *BOTH, fails=True)

@@ -111,7 +111,8 @@ std::optional<Datum> Calls::callThrough(const CallInst &I, const Pointer &P) {
     return chooseAmong(I, P, Candidates);
 
   for (Candidate &One : candidatesFor(I, Try.Facts.M, Try.Facts.Found))
-    if (none_of(Candidates,
+    if (!Try.Facts.isTemporary(*One.Callee) &&
+        none_of(Candidates,
                 [&](const Candidate &C) { return C.Callee == One.Callee; }) &&
         // A function that only exports its address does not call itself so.
         (!is_contained(Try.CallStack, One.Callee) || One.IsAddressTaken))
