@@ -144,11 +144,51 @@ bool Addressing::mayOverrun(const Pointer &P, unsigned Bytes) {
   return Allowed && (Starts.Min < Allowed->Min || Starts.Max > Allowed->Max);
 }
 
+/// A helper that serves many calls does not know the size of their arrays, so
+/// it must be inlined after all.
+void Addressing::requireKnownEnd(const Pointer &P, int64_t End) {
+  const auto IsWindow = [&](ObjectId Id) {
+    return any_of(Try.Strategy.Outlined, [&](const auto &Helper) {
+      return any_of(Helper.first->args(), [&](const Argument &Formal) {
+        return Objects[Id].Key == &Formal;
+      });
+    });
+  };
+  const bool StaysInField =
+      P.Within.Sure.End != Object::Unbounded &&
+      (!W.F.constant(P.Offset) || End <= P.Within.Sure.End);
+  if (!StaysInField && any_of(P.Targets, IsWindow))
+    W.fail("a shared helper may reach past its caller's array");
+}
+
+/// Where only the caller or the allocator knows a size, the stride bounds it.
+PointerId Addressing::keepWithinStride(PointerId Id, unsigned Bytes) {
+  Pointer P = Pointers[Id];
+  if (P.Targets.size() != 1 || startsAllowed(P, Bytes))
+    return Id;
+  const Object &O = Objects[P.Targets[0]];
+  const Span Starts = W.Ranges.of(P.Offset, Cache.Now.Known);
+  const bool InStruct = W.F.constant(P.Offset) && (O.Type || O.StructBytes);
+  if (O.What != Object::Secret || InStruct || Starts.Max <= 0 ||
+      P.Within.Sure.End != Object::Unbounded ||
+      Starts.Max + Bytes <= O.Dereferenceable)
+    return Id;
+  const ValueId Beyond =
+      B.make(Op::SLt, {P.Stride, B.withConstant(Op::Add, P.Offset, Bytes)});
+  P.Offset = B.make(Op::Select, {Beyond, W.Zero, P.Offset});
+  return Pointers.intern(std::move(P))[0].Ptr;
+}
+
 /// An access that is out of bounds is one that the source does not make, so any
 /// other place will do. Nothing if it is always out of bounds.
 std::optional<PointerId> Addressing::clamp(PointerId Id, unsigned Bytes) {
-  if (!Branches.MayOverrun || !mayOverrun(Pointers[Id], Bytes))
+  if (!Branches.MayOverrun)
     return Id;
+  requireKnownEnd(Pointers[Id],
+                  W.Ranges.of(Pointers[Id].Offset, Cache.Now.Known).Max +
+                      Bytes);
+  if (!mayOverrun(Pointers[Id], Bytes))
+    return keepWithinStride(Id, Bytes);
   Pointer P = Pointers[Id];
   const Span Allowed = *startsAllowed(P, Bytes);
   const Span Good =

@@ -24,6 +24,8 @@ public:
   bool mayOverrun(const Pointer &P, unsigned Bytes);
 
 private:
+  void requireKnownEnd(const Pointer &P, int64_t End);
+  PointerId keepWithinStride(PointerId Id, unsigned Bytes);
   PointerId confine(PointerId Id, unsigned Bytes);
   std::optional<Span> startsAllowed(const Pointer &P, unsigned Bytes);
   std::optional<PointerId> clamp(PointerId Id, unsigned Bytes);
