@@ -315,9 +315,15 @@ void Fields::store(PointerId To, const Datum &Value, unsigned Bytes,
 
 Datum Fields::loadedPointer(const Pointer &P, const Datum &Value) {
   const Pointer Loaded = Pointers[Pointers.pointerIn(Value)];
-  if (P.NamedField && P.NamedField->ToSecret &&
-      any_of(Loaded.Targets,
-             [&](ObjectId Id) { return Objects[Id].What == Object::Public; }))
+  const bool ToSecret = P.NamedField && P.NamedField->ToSecret;
+  if (CallSite *Site = Loaded.MadeBy; ToSecret && Site &&
+                                      Site->How == CallSite::Plain &&
+                                      Site->Next != CallSite::Plain) {
+    Site->How = Site->Next;
+    Try.restart();
+  } else if (ToSecret && any_of(Loaded.Targets, [&](ObjectId Id) {
+               return Objects[Id].What == Object::Public;
+             }))
     W.fail("'" + P.NamedField->Path +
            "' is a MASK_SECRET_POINTER, but this value of it comes from memory "
            "which is not marked; add MASK_SECRET to the parameter or global");
