@@ -62,7 +62,7 @@
   MASK_RECORD_(name " " mark " " MASK_SITE_)                                   \
   _Pragma("clang diagnostic push")                                             \
   _Pragma("clang diagnostic ignored \"-Weverything\"")                         \
-  MASK_ASSERT_(size != 0, "maskpass." mark " " name)                           \
+  MASK_ASSERT_((size) != 0, "maskpass." mark " " name)                         \
   _Pragma("clang diagnostic pop")
 #define MASK_MEMBER_(mark, type, member)                                       \
   MASK_DECLARE_(mark, #member, sizeof &((type *)0)->member)

@@ -48,9 +48,11 @@ public:
       bool More = any_of(successors(Block), [&](const BasicBlock *Next) {
         return Leading.contains(Next);
       });
-      for (const Instruction &I : reverse(*Block))
-        if ((More |= Code.Writers.contains(&I)))
+      for (const Instruction &I : reverse(*Block)) {
+        More |= Code.Writers.contains(&I);
+        if (More)
           Needed.insert(&I);
+      }
     };
     Need(Code.Start->getParent());
     for_each(Leading, Need);
