@@ -6,9 +6,9 @@
 #include "../common/interleaved.h"
 #include "sbox.h"
 
-/* The state stays in registers from one permutation to the next, unless size is
- * asked for. Sharing them between entries would cost 3% of the cycles. */
-#if defined(__clang__) && !defined(__OPTIMIZE_SIZE__)
+/* On up to three shares the state stays in registers from one permutation to
+ * the next, unless size is asked for. Calls would cost 3% of the cycles. */
+#if defined(__clang__) && !defined(__OPTIMIZE_SIZE__) && MASK_ORDER < 3
 #define ASCON_INLINE __attribute__((always_inline)) inline
 #else
 #define ASCON_INLINE inline
