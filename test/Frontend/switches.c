@@ -15,7 +15,9 @@ static uint8_t substitute(uint8_t x) {
     return MIXED(i);
   switch (x) {
     SIXTY_FOUR(RETURN, 0)
-    SIXTY_FOUR(RETURN, 64) SIXTY_FOUR(RETURN, 128) SIXTY_FOUR(RETURN, 192)
+    SIXTY_FOUR(RETURN, 64)
+    SIXTY_FOUR(RETURN, 128)
+    SIXTY_FOUR(RETURN, 192)
   }
   return 0;
 }
@@ -32,13 +34,16 @@ static uint64_t sundry(int x, uint8_t *place, uint8_t y) {
     wide = 0x100000003u * MIXED(i) + 1; \
     break;
   switch (x) {
-  SIXTEEN(STORE, -9)
-  FOUR(WIDE, 9) FOUR(WIDE, 16) case 7:
+    SIXTEEN(STORE, -9)
+    FOUR(WIDE, 9)
+    FOUR(WIDE, 16)
+  case 7:
     *place = 1;
     // fall through
   case 14:
     return y;
-    default : wide = 6;
+  default:
+    wide = 6;
   }
   return wide;
 }
